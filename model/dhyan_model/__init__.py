@@ -1,0 +1,1 @@
+"""What a model is: its text handling, network, training, export and bundle."""
