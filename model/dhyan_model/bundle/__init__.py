@@ -1,6 +1,6 @@
 """A bundle is the folder that a server loads. Nothing here imports torch."""
 
-from dhyan_model.bundle.description import FORMAT_VERSION, Description, Scoring, Shape
+from dhyan_model.bundle.description import FORMAT_VERSION, Description, Name, Scoring, Shape
 from dhyan_model.bundle.folder import (
     CARD,
     MANIFEST,
@@ -18,6 +18,7 @@ __all__ = [
     "WEIGHTS",
     "Bundle",
     "Description",
+    "Name",
     "Scoring",
     "Shape",
     "write_bundle",

@@ -70,7 +70,11 @@ def write_bundle(
     """Builds the folder beside `path`, lets `check` refuse it, and renames it into place."""
     if path.exists() and not (path / MANIFEST).exists() and (path.is_file() or any(path.iterdir())):
         raise ModelError(f"{path} exists and is not a bundle; it was left alone")
-    files = {_SOURCE_VOCABULARY: codec.source.model, _TARGET_VOCABULARY: codec.target.model, **files}
+    files = {
+        _SOURCE_VOCABULARY: codec.source.model,
+        _TARGET_VOCABULARY: codec.target.model,
+        **files,
+    }
     hashes = {name: hashlib.sha256(files[name]).hexdigest() for name in sorted(files)}
     manifest = msgspec.json.encode(_Manifest(FORMAT_VERSION, description, hashes))
     path.parent.mkdir(parents=True, exist_ok=True)

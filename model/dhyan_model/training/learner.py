@@ -1,0 +1,57 @@
+"""A network with its optimiser."""
+
+from collections.abc import Callable
+from functools import partial
+
+import torch
+from torch import Tensor
+
+from dhyan_model.network import Translator
+from dhyan_model.training.loss import backpropagate
+from dhyan_model.training.recipe import Training
+from dhyan_model.training.replay import Replay
+
+_WARM_UP = 0.04  # of the run
+
+
+class Learner:
+    def __init__(self, network: Translator, training: Training, device: torch.device) -> None:
+        self.network = network.to(device).train()
+        self._training = training
+        self._device = device
+        parameters = list(network.parameters())
+        self.optimiser = torch.optim.AdamW(
+            [
+                {"params": [p for p in parameters if p.dim() > 1]},
+                {"params": [p for p in parameters if p.dim() == 1], "weight_decay": 0.0},
+            ],
+            betas=(0.9, 0.98),
+            weight_decay=training.weight_decay,
+            fused=True,
+        )
+        self._totals = torch.zeros(2, device=device)
+        self._backpropagate: Callable[[Tensor], Tensor]
+        self._backpropagate = partial(backpropagate, network, training=training)
+        if device.type == "cuda":
+            torch.set_float32_matmul_precision("high")
+            self._backpropagate = Replay(self._backpropagate, self._clear_gradients)
+
+    def learn(self, batch: Tensor, done: float) -> None:
+        """One update. The rate rises, and then falls in a line to zero as `done` reaches 1."""
+        for group in self.optimiser.param_groups:
+            share = min((done + 1e-4) / _WARM_UP, (1 - done) / (1 - _WARM_UP))
+            group["lr"] = self._training.learning_rate * share
+        self._totals += self._backpropagate(batch.to(self._device, non_blocking=True))
+        torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
+        self.optimiser.step()
+        self._clear_gradients()
+
+    def take_loss(self) -> tuple[float, int]:
+        """Cross-entropy for each target token, and their number, since the last call."""
+        loss, tokens = self._totals.tolist()
+        self._totals.zero_()
+        return loss / max(tokens, 1), int(tokens)
+
+    def _clear_gradients(self) -> None:
+        # In place, since recorded graphs write to these very tensors.
+        self.optimiser.zero_grad(set_to_none=False)
