@@ -1,0 +1,3 @@
+from dhyan_client.cli import main
+
+main()

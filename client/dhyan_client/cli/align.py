@@ -1,0 +1,116 @@
+"""`dhyan align`."""
+
+import re
+import sys
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from dhyan_client.cli import decoding, flags, jsonl
+from dhyan_client.cli.bulk import in_flight_flag
+from dhyan_client.cli.connection import Connection, connection_flags
+from dhyan_client.cli.pictures import Pictures, picture_flags
+from dhyan_client.cli.progress import progress
+from dhyan_client.cli.reading import STANDARD, Row, Source
+from dhyan_client.cli.table import read_pairs
+from dhyan_client.cli.writing import writing
+from dhyan_client.options import Options
+from dhyan_client.printable import one_line
+from dhyan_client.results import Alignment, Span
+
+_WORD = re.compile(r"\S+")
+
+
+@click.command()
+@click.argument("texts", nargs=-1, metavar="[SOURCE TARGET]...")
+@click.option("-i", "--input", "path", type=flags.FILE, help="Pairs: SOURCE, a tab, TARGET.")
+@flags.header
+@flags.encoding
+@flags.output
+@flags.output_format("i-j")
+@picture_flags
+@flags.model
+@decoding.option_flags(decoding.length_penalty, decoding.attention, decoding.offset_unit)
+@in_flight_flag
+@connection_flags
+def align(
+    texts: tuple[str, ...],
+    path: Path | None,
+    header: bool | None,
+    encoding: str,
+    output: Path | None,
+    form: str,
+    pictures: Pictures,
+    model: str,
+    options: Options,
+    in_flight: int,
+    connection: Connection,
+) -> None:
+    """Link the words of given pairs: the arguments, or else --input, or else standard input."""
+    if texts and path:
+        raise click.UsageError("give SOURCE and TARGET or --input, not both")
+    if len(texts) % 2:
+        raise click.UsageError("each SOURCE needs a TARGET; a file goes after --input")
+    options = pictures.with_attention(options, form)
+    if form != "jsonl":
+        # These forms need links, and slice the pair as Python does.
+        level = "words" if options.attention == "none" else options.attention
+        options = replace(options, attention=level, offset_unit=None)
+    file = Source(path or STANDARD, encoding)
+    rows: Iterable[Row]
+    total = None
+    if texts:
+        pairs = enumerate(zip(texts[::2], texts[1::2], strict=True), start=1)
+        rows = [Row(f"pair {number}", *pair) for number, pair in pairs]
+    else:
+        rows = read_pairs(file, header)
+        total = sum(1 for _ in read_pairs(file, header)) if file.can_be_read_twice else None
+
+    screen_is_free = not pictures.heatmap and (output is not None or not sys.stdout.isatty())
+    with (
+        writing(output) as write,
+        pictures.drawing(aside=form != "text" and output is None) as draw,
+        connection.bulk(model, options, in_flight) as bulk,
+        progress(total, wanted=not texts and screen_is_free) as advance,
+    ):
+        for _, result in bulk.align(rows):
+            write(_FORMS[form](result))
+            if pictures.wanted:
+                draw(result.heatmap())
+            advance()
+
+
+def _as_text(result: Alignment) -> str:
+    best = result.sentence.best
+    lines = [f"{one_line(result.source)} → {one_line(result.target)}  (score {best.score:.3f})"]
+    for link in best.links:
+        source = result.source[link.source.start : link.source.end]
+        target = best.text[link.target.start : link.target.end]
+        lines.append(f"  {link.weight:.2f}  {one_line(source)} → {one_line(target)}")
+    return "\n".join(lines) + "\n"
+
+
+def _as_json(result: Alignment) -> str:
+    return jsonl.line(jsonl.sentence(result.sentence))
+
+
+def _as_indices(result: Alignment) -> str:
+    """Word i of the source with word j of the target, from 0, split on white space."""
+    best = result.sentence.best
+    sources, targets = ([w.span() for w in _WORD.finditer(t)] for t in (result.source, best.text))
+    indices = {
+        (i, j)
+        for link in best.links
+        for i in _touched(sources, link.source)
+        for j in _touched(targets, link.target)
+    }
+    return " ".join(f"{i}-{j}" for i, j in sorted(indices)) + "\n"
+
+
+def _touched(words: list[tuple[int, int]], span: Span) -> list[int]:
+    return [i for i, (start, end) in enumerate(words) if start < span.end and span.start < end]
+
+
+_FORMS = {"text": _as_text, "jsonl": _as_json, "i-j": _as_indices}
