@@ -80,7 +80,7 @@ def _typed(error: grpc.RpcError, address: str) -> DhyanError:
     if code is DeadlineExceededError.code:
         return DeadlineExceededError(f"{address} did not answer in time: {details}")
     if code in _BY_CODE:
-        return _BY_CODE[code](details)
+        return _BY_CODE[code](details or f"{address} answered {code.name}")
     other = DhyanError(f"{address} answered {code.name}: {details}")
     other.code = code
     return other

@@ -1,7 +1,6 @@
 """`dhyan align`."""
 
 import re
-import sys
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -11,11 +10,9 @@ import click
 from dhyan_client.cli import decoding, flags, jsonl
 from dhyan_client.cli.bulk import in_flight_flag
 from dhyan_client.cli.connection import Connection, connection_flags
-from dhyan_client.cli.pictures import Pictures, picture_flags
-from dhyan_client.cli.progress import progress
 from dhyan_client.cli.reading import STANDARD, Row, Source
+from dhyan_client.cli.report import Report, report_flags
 from dhyan_client.cli.table import read_pairs
-from dhyan_client.cli.writing import writing
 from dhyan_client.options import Options
 from dhyan_client.printable import one_line
 from dhyan_client.results import Alignment, Span
@@ -28,9 +25,7 @@ _WORD = re.compile(r"\S+")
 @click.option("-i", "--input", "path", type=flags.FILE, help="Pairs: SOURCE, a tab, TARGET.")
 @flags.header
 @flags.encoding
-@flags.output
-@flags.output_format("i-j")
-@picture_flags
+@report_flags("i-j")
 @flags.model
 @decoding.option_flags(decoding.length_penalty, decoding.attention, decoding.offset_unit)
 @in_flight_flag
@@ -40,9 +35,7 @@ def align(
     path: Path | None,
     header: bool | None,
     encoding: str,
-    output: Path | None,
-    form: str,
-    pictures: Pictures,
+    report: Report,
     model: str,
     options: Options,
     in_flight: int,
@@ -53,33 +46,20 @@ def align(
         raise click.UsageError("give SOURCE and TARGET or --input, not both")
     if len(texts) % 2:
         raise click.UsageError("each SOURCE needs a TARGET; a file goes after --input")
-    options = pictures.with_attention(options, form)
-    if form != "jsonl":
-        # These forms need links, and slice the pair as Python does.
-        level = "words" if options.attention == "none" else options.attention
-        options = replace(options, attention=level, offset_unit=None)
-    file = Source(path or STANDARD, encoding)
+    options = report.with_attention(options, needs_links=report.form != "jsonl")
+    if report.form != "jsonl":  # the other forms slice the pair as Python does
+        options = replace(options, offset_unit=None)
     rows: Iterable[Row]
-    total = None
     if texts:
         pairs = enumerate(zip(texts[::2], texts[1::2], strict=True), start=1)
         rows = [Row(f"pair {number}", *pair) for number, pair in pairs]
     else:
-        rows = read_pairs(file, header)
-        total = sum(1 for _ in read_pairs(file, header)) if file.can_be_read_twice else None
+        file = Source(path or STANDARD, encoding)
+        rows, total = read_pairs(file, header), file.count(read_pairs(file, header))
 
-    screen_is_free = not pictures.heatmap and (output is not None or not sys.stdout.isatty())
-    with (
-        writing(output) as write,
-        pictures.drawing(aside=form != "text" and output is None) as draw,
-        connection.bulk(model, options, in_flight) as bulk,
-        progress(total, wanted=not texts and screen_is_free) as advance,
-    ):
-        for _, result in bulk.align(rows):
-            write(_FORMS[form](result))
-            if pictures.wanted:
-                draw(result.heatmap())
-            advance()
+    with connection.bulk(model, options, in_flight) as bulk:
+        results = bulk.align(rows)
+        report.show(results if texts else report.with_progress(results, total), _FORMS[report.form])
 
 
 def _as_text(result: Alignment) -> str:

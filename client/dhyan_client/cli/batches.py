@@ -14,9 +14,9 @@ _ROWS = 128
 _CHARACTERS = 10_000
 
 
-def batches(rows: Iterable[Row], limits: Limits, most: int = _ROWS) -> Iterator[list[Row]]:
+def batches(rows: Iterable[Row], limits: Limits) -> Iterator[list[Row]]:
     """Yields an empty batch before it waits: the time to show the answers to a typist or a pipe."""
-    most = min(most, limits.max_texts)
+    most = min(_ROWS, limits.max_texts)
     batch: list[Row] = []
     characters = 0
     for row in _read_ahead(rows):

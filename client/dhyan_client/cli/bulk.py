@@ -42,14 +42,14 @@ class Bulk:
     # For how many seconds a server that has gone away is waited for.
     patience: float
 
-    def translate(self, rows: Iterable[Row]) -> Iterator[tuple[Row, Translation]]:
+    def translate(self, rows: Iterable[Row]) -> Iterator[Translation]:
         def call(batch: list[Row]) -> list[Translation]:
             texts = [row.source for row in batch]
             return self.client.translate(texts, self.options, model=self.model)
 
         return self._in_order(rows, call)
 
-    def align(self, rows: Iterable[Row]) -> Iterator[tuple[Row, Alignment]]:
+    def align(self, rows: Iterable[Row]) -> Iterator[Alignment]:
         def call(batch: list[Row]) -> list[Alignment]:
             pairs = [(row.source, row.target) for row in batch]
             return self.client.align(pairs, self.options, model=self.model)
@@ -58,21 +58,20 @@ class Bulk:
 
     def _in_order(
         self, rows: Iterable[Row], call: Callable[[list[Row]], list[_Result]]
-    ) -> Iterator[tuple[Row, _Result]]:
+    ) -> Iterator[_Result]:
         limits = self._served_model().limits
-        pending: deque[tuple[list[Row], Future[list[_Result]]]] = deque()
+        pending: deque[Future[list[_Result]]] = deque()
 
-        def answers(leave: int) -> Iterator[tuple[Row, _Result]]:
+        def answers(leave: int) -> Iterator[_Result]:
             while len(pending) > leave:
-                batch, future = pending.popleft()
-                yield from zip(batch, future.result(), strict=True)
+                yield from pending.popleft().result()
 
         # Nobody waits for this pool: after a failure, closing the client ends its calls.
         pool = ThreadPoolExecutor(self.in_flight)
         try:
             for batch in batches(rows, limits):
                 if batch:
-                    pending.append((batch, pool.submit(self._insist, call, batch)))
+                    pending.append(pool.submit(self._insist, call, batch))
                 yield from answers(leave=self.in_flight if batch else 0)
             yield from answers(leave=0)
         finally:

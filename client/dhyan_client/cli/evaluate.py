@@ -1,6 +1,5 @@
 """`dhyan evaluate`."""
 
-from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,10 +8,10 @@ import click
 from dhyan_client.cli import decoding, flags, jsonl
 from dhyan_client.cli.bulk import in_flight_flag
 from dhyan_client.cli.connection import Connection, connection_flags
-from dhyan_client.cli.progress import progress
+from dhyan_client.cli.progress import counted
 from dhyan_client.cli.reading import Source
 from dhyan_client.cli.table import read_pairs
-from dhyan_client.cli.writing import writing
+from dhyan_client.cli.writing import writing_if
 from dhyan_client.options import Options
 
 
@@ -56,17 +55,13 @@ def evaluate(
     if not rows:
         raise click.ClickException(f"{file} has no pairs")
 
-    hypotheses, versions = [], set()
-    with ExitStack() as stack:
-        save = stack.enter_context(writing(save_hypotheses)) if save_hypotheses else None
-        bulk = stack.enter_context(
-            connection.bulk(model, replace(options, attention="none"), in_flight)
-        )
-        advance = stack.enter_context(progress(len(rows), wanted=True))
-        for _, result in bulk.translate(rows):
-            hypotheses.append(result.text)
-            versions.add((result.model, result.model_version))
-            advance()
+    with (
+        writing_if(save_hypotheses) as save,
+        connection.bulk(model, replace(options, attention="none"), in_flight) as bulk,
+    ):
+        translations = list(counted(bulk.translate(rows), len(rows)))
+        hypotheses = [translation.text for translation in translations]
+        versions = {(translation.model, translation.model_version) for translation in translations}
         if len(versions) > 1:
             raise click.ClickException("more than one version of the model answered; run it again")
         if save:
@@ -78,6 +73,6 @@ def evaluate(
         report = {"model": name, "model_version": version, "pairs": len(rows)}
         click.echo(jsonl.line(report | {k.lower(): v for k, v in results.items()}), nl=False)
     else:
-        for metric, result_score in results.items():
-            click.echo(f"{metric} {result_score.score:6.2f}  {result_score.signature}")
+        for metric, result in results.items():
+            click.echo(f"{metric} {result.score:6.2f}  {result.signature}")
         click.echo(f"{len(rows):,} pairs, model {name} {version}")

@@ -53,9 +53,6 @@ header = click.option(
     help="Whether the first row names the columns.  [default: if it has usual names]",
 )
 model = click.option("--model", default="", metavar="NAME", help="Which of the server's models.")
-output = click.option(
-    "-o", "--output", type=FILE, help="Write here, all or nothing, and not to standard output."
-)
 
 
 def output_format(*others: str) -> Decorator:

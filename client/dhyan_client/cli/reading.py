@@ -1,7 +1,7 @@
 """Lines of a file or of standard input."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,9 +28,11 @@ class Source:
     def __str__(self) -> str:
         return "standard input" if self.path == STANDARD else str(self.path)
 
-    @property
-    def can_be_read_twice(self) -> bool:
-        return self.path != STANDARD and self.path.resolve().is_file()
+    def count(self, rows: Iterable[object]) -> int | None:
+        """A first pass where a second is possible: it finds a bad line before any work is done."""
+        if self.path == STANDARD or (self.path.exists() and not self.path.is_file()):
+            return None
+        return sum(1 for _ in rows)
 
     def lines(self, newline: str | None = "\n") -> Iterator[str]:
         """Lines with their ends. As for wc and paste, a stray CR or U+2028 ends none."""

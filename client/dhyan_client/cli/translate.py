@@ -1,6 +1,5 @@
 """`dhyan translate`."""
 
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,10 +8,8 @@ import click
 from dhyan_client.cli import decoding, flags, jsonl
 from dhyan_client.cli.bulk import in_flight_flag
 from dhyan_client.cli.connection import Connection, connection_flags
-from dhyan_client.cli.pictures import Pictures, picture_flags
-from dhyan_client.cli.progress import progress
 from dhyan_client.cli.reading import STANDARD, Row, Source
-from dhyan_client.cli.writing import writing
+from dhyan_client.cli.report import Report, report_flags
 from dhyan_client.options import Options
 from dhyan_client.printable import one_line
 from dhyan_client.results import Translation
@@ -27,9 +24,7 @@ from dhyan_client.results import Translation
     help="Whether the input is one text, or one a line.  [default: a document only with --html]",
 )
 @flags.encoding
-@flags.output
-@flags.output_format()
-@picture_flags
+@report_flags()
 @flags.model
 @decoding.option_flags(
     decoding.html,
@@ -51,9 +46,7 @@ def translate(
     path: Path | None,
     document: bool | None,
     encoding: str,
-    output: Path | None,
-    form: str,
-    pictures: Pictures,
+    report: Report,
     model: str,
     options: Options,
     in_flight: int,
@@ -64,35 +57,26 @@ def translate(
         raise click.UsageError("give TEXT or --input, not both")
     if options.target_prefix and len(texts) != 1:
         raise click.UsageError("--target-prefix needs exactly one TEXT")
-    options = pictures.with_attention(options, form)
+    options = report.with_attention(options)
     file = Source(path or STANDARD, encoding)
     by_line = not texts and not (options.format == "html" if document is None else document)
     rows: Iterable[Row]
-    total = None
     if by_line:
-        rows = file.rows()
-        total = sum(1 for _ in file.lines()) if file.can_be_read_twice else None
+        rows, total = file.rows(), file.count(file.lines())
     elif texts:
         rows = [Row(f"argument {number}", text) for number, text in enumerate(texts, start=1)]
     else:
         rows = [Row(str(file), "".join(file.lines()).removesuffix("\n"))]
 
-    screen_is_free = not pictures.heatmap and (output is not None or not sys.stdout.isatty())
-    with (
-        writing(output) as write,
-        pictures.drawing(aside=form != "text" and output is None) as draw,
-        connection.bulk(model, options, in_flight) as bulk,
-        progress(total, wanted=by_line and screen_is_free) as advance,
-    ):
-        for _, result in bulk.translate(rows):
-            if form == "jsonl":
-                write(jsonl.line(jsonl.translation(result)))
-            else:
-                text = result.text.replace("\n", " ") if by_line else result.text
-                write(f"{text}\n{_alternatives(result, options)}")
-            if pictures.wanted:
-                draw(result.heatmap())
-            advance()
+    def render(result: Translation) -> str:
+        if report.form == "jsonl":
+            return jsonl.line(jsonl.translation(result))
+        text = result.text.replace("\n", " ") if by_line else result.text
+        return f"{text}\n{_alternatives(result, options)}"
+
+    with connection.bulk(model, options, in_flight) as bulk:
+        results = bulk.translate(rows)
+        report.show(report.with_progress(results, total) if by_line else results, render)
 
 
 def _alternatives(result: Translation, options: Options) -> str:

@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import TextIO
 
@@ -17,18 +17,22 @@ Write = Callable[[str], None]
 
 
 @contextmanager
-def writing(path: Path | None) -> Iterator[Write]:
-    if path is None or path == STANDARD:
-        yield writer(sys.stdout)
+def writing(path: Path) -> Iterator[Write]:
+    if path == STANDARD:
+        yield _writer(sys.stdout)
     elif path.exists() and not path.is_file():  # a pipe or a device
         with path.open("w") as device:
-            yield writer(device)
+            yield _writer(device)
     else:
         with _whole(path.resolve()) as file:
-            yield writer(file)
+            yield _writer(file)
 
 
-def writer(stream: TextIO) -> Write:
+def writing_if(path: Path | None) -> AbstractContextManager[Write | None]:
+    return writing(path) if path else nullcontext()
+
+
+def _writer(stream: TextIO) -> Write:
     """Writes UTF-8 whatever the locale: verbatim, but for control characters on a terminal."""
     shown = printable if stream.isatty() else str
 

@@ -1,4 +1,4 @@
-"""Grids as one SVG document, stacked."""
+"""Grids as one SVG document, flowing like words on a page."""
 
 import math
 import unicodedata
@@ -16,6 +16,7 @@ _PAPER, _EDGE, _INK, _MUTED = "#ffffff", "#e2e0ec", "#1d1b33", "#77748f"
 _FONT_SIZE = 15
 _PADDING = 28
 _GAP = 10
+_PAGE_WIDTH = 1000
 _LEGEND_WIDTH, _LEGEND_HEIGHT, _LEGEND_STEPS = 160, 10, 20
 _SMALLEST_FIGURE = 0.05
 # A fainter cell has the background's colour, and leaving it out keeps long sentences' files small.
@@ -31,22 +32,25 @@ def draw(grids: Sequence[Grid]) -> str:
     ).text = "Attention: a row for each target word, a column for each source"
     paper = _add(root, "rect", x=0.5, y=0.5, rx=12, fill=_PAPER, stroke=_EDGE)
 
-    left = (
-        _PADDING + _GAP + max((_width(word) for grid in grids for word in grid.target), default=0)
-    )
-    right, y = float(left + _LEGEND_WIDTH), float(_PADDING)
+    x = y = bottom = _PADDING
+    right = _PADDING + _LEGEND_WIDTH
     for grid in grids:
-        width, height = _draw_grid(_add(root, "g", transform=f"translate({left:g} {y:g})"), grid)
-        right, y = max(right, left + width), y + height + _PADDING
-    _draw_legend(_add(root, "g", transform=f"translate({left:g} {y - _GAP:g})"))
+        group, labels = _add(root, "g"), _GAP + max(map(_width, grid.target), default=0)
+        width, height = _draw_grid(group, grid)
+        if x > _PADDING and x + labels + width > _PAGE_WIDTH:
+            x, y = _PADDING, bottom + _PADDING
+        _set(group, transform=f"translate({x + labels} {y})")
+        right, bottom = max(right, x + labels + width), max(bottom, y + height)
+        x += labels + width + _PADDING
+    _draw_legend(_add(root, "g", transform=f"translate({right - _LEGEND_WIDTH} {bottom + 18})"))
 
-    width, height = math.ceil(right + _PADDING), math.ceil(y + _LEGEND_HEIGHT + _PADDING + _GAP)
+    width, height = right + _PADDING, bottom + 2 * _PADDING
     _set(paper, width=width - 1, height=height - 1)
     _set(root, width=width, height=height, viewBox=f"0 0 {width} {height}")
     return tostring(root, encoding="unicode") + "\n"
 
 
-def _draw_grid(group: Element, grid: Grid) -> tuple[float, float]:
+def _draw_grid(group: Element, grid: Grid) -> tuple[int, int]:
     """Draws right of and below the origin, but for the row labels. Returns width and height."""
     rows, columns = grid.weights.shape
     widest = max(map(_width, grid.source))
@@ -66,7 +70,7 @@ def _draw_grid(group: Element, grid: Grid) -> tuple[float, float]:
 
     cells = _add(group, "g", transform=f"translate(0 {top:g})", font_size=12, text_anchor="middle")
     _draw_cells(cells, grid, cell_width, cell_height)
-    overhang = 0 if upright else widest * math.cos(math.radians(_SLANT))
+    overhang = 0 if upright else round(widest * math.cos(math.radians(_SLANT)))
     return columns * cell_width + overhang, top + rows * cell_height
 
 

@@ -31,6 +31,9 @@ def draw(grid: Grid, width: int, colour: bool) -> str:
 
     def rows(columns: range, cells: Sequence[int]) -> Iterator[str]:
         for left, weights, right in zip(lefts, grid.weights, rights, strict=True):
+            # A panel leaves out the rows that have nothing to show in it.
+            if weights.argmax() not in columns and weights[columns].max() < _SHADES[-1][0]:
+                continue
             drawn = (_cell(weights[c], n, colour) for c, n in zip(columns, cells, strict=True))
             yield f"{left}{''.join(drawn)} {right}"
 
@@ -71,17 +74,8 @@ def _cell(weight: float, cell: int, colour: bool) -> str:
         shade = next((block * (cell - 1) for least, block in _SHADES if weight >= least), "·")
         return shade.center(cell - 1) + " "
     figure = f"{weight * 100:.0f}" if weight >= _SMALLEST_FIGURE and cell >= _WIDE else ""
-    ink, fill = _ansi(palette.ink(weight)), _ansi(palette.fill(weight))
+    ink, fill = palette.ansi(weight)
     return f"\x1b[38;5;{ink};48;5;{fill}m{figure.center(cell)}\x1b[0m"
-
-
-def _ansi(colour: palette.Rgb) -> int:
-    """The nearest of the 256 colours, which unlike 24-bit colour nearly every terminal has."""
-    from rich.color import Color, ColorSystem
-
-    number = Color.from_rgb(*colour).downgrade(ColorSystem.EIGHT_BIT).number
-    assert number is not None
-    return number
 
 
 def _has_sure_width(label: str) -> bool:
