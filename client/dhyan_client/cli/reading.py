@@ -46,8 +46,8 @@ class Source:
         ) as file:
             try:
                 for number, line in enumerate(file, start=1):
-                    # Half of a UTF-16 line break, in a file that also passes for UTF-8.
-                    if line.startswith("\0") or line.endswith("\0\n"):
+                    # Hindi in UTF-16 passes for UTF-8, but for the NUL in its first line break.
+                    if (number, line[-2:]) == (1, "\0\n") or (number, line[0]) == (2, "\0"):
                         raise self._misread(number)
                     yield line.removeprefix("\ufeff")
             except UnicodeDecodeError as error:

@@ -38,7 +38,7 @@ def _print_table(served: list[Model]) -> None:
 
     table = Table("NAME", "VERSION", "LANGUAGES", "PROVIDER", "PRECISION", box=None, pad_edge=False)
     for model in served:
-        languages = f"{model.source_language} → {model.target_language}"
+        languages = f"{model.source_language} -> {model.target_language}"
         cells = model.name, model.version, languages, model.provider, model.precision
         table.add_row(*map(one_line, cells))
     # Wider than any table, so that no name is cut or wrapped.

@@ -2,44 +2,68 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 import click
 
 from dhyan_client.cli.reading import Row, Source
 
-# Corpora hold bare quotation marks, so only a doubled one proves that a spreadsheet added them.
-_SPREADSHEET_QUOTED = re.compile(r'"((?:[^"]*"")+[^"]*)"')
-_COLUMN_NAME = re.compile(
-    r'"?(source|src|input|original|target|tgt|trg|output|translation|reference|ref|text|sentence'
-    r"|term|hindi|hinglish|english|german|french|spanish|hi|hin|en|eng|de|fr|es)"
-    r'([ _-]?(text|sentence|term|\d))?"?',
-    re.IGNORECASE,
+_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
+
+
+def _names(names: str) -> re.Pattern[str]:
+    return re.compile(rf"({names})([ _-]?(text|sentence|term|\d))?", re.IGNORECASE)
+
+
+_SOURCE = _names("source|src|input|original")
+_TARGET = _names("target|tgt|trg|output|translation|reference|ref")
+_ANY_COLUMN = _names(
+    f"{_SOURCE.pattern}|{_TARGET.pattern}|text|sentence|term|id"
+    "|hindi|hinglish|english|german|french|spanish|hi|hin|en|eng|de|fr|es"
 )
 
 
 def read_pairs(file: Source, header: bool | None = None) -> Iterator[Row]:
-    """The first two columns, without blank lines or a header row."""
-    columns = 0
+    """The columns that a header calls source and target, or else the first two."""
+    rows = _cells(file)
+    place, first = next(rows, ("", []))
+    if not first:
+        return
+    source, target = _find(_SOURCE, first), _find(_TARGET, first)
+    if header is False or source is None or target is None:
+        source, target = 0, 1
+        if header is None:
+            header = len(first) > 1 and all(map(_ANY_COLUMN.fullmatch, first[:2]))
+        if len(first) > 2 and first[2] and (first[0].isdigit() or first[0].lower() == "id"):
+            raise click.ClickException(f"{place}: the first column is an id, not the source")
+        if not header:
+            rows = chain([(place, first)], rows)
+    for place, cells in rows:
+        if any(cells[len(first) :]):
+            raise click.ClickException(f"{place}: more columns than the first row's {len(first)}")
+        if len(cells) <= max(source, target) or not cells[source] or not cells[target]:
+            raise click.ClickException(f"{place}: expected a source, a tab and a target")
+        yield Row(place, cells[source], cells[target])
+
+
+def _find(name: re.Pattern[str], cells: list[str]) -> int | None:
+    return next((index for index, cell in enumerate(cells) if name.fullmatch(cell)), None)
+
+
+def _cells(file: Source) -> Iterator[tuple[str, list[str]]]:
+    """The rows that are not blank.
+
+    Corpora hold bare quotation marks, so those around a cell go only where a spreadsheet must have
+    added them: if the cell has doubled ones, or if every cell of the first row is quoted.
+    """
+    quotes_all = None
     for number, line in enumerate(file.lines(newline=None), start=1):
         if not line.strip():
             continue
-        place = f"{file}:{number}"
-        cells = [_unquote(cell.strip()) for cell in line.rstrip().split("\t")]
-        if len(cells) < 2 or not cells[0] or not cells[1]:
-            raise click.ClickException(f"{place}: expected a source, a tab and a target")
-        if not columns:
-            columns = line.count("\t") + 1
-            if header or (header is None and all(map(_COLUMN_NAME.fullmatch, cells[:2]))):
-                continue
-            if len(cells) > 2 and cells[0].isdigit():
-                raise click.ClickException(f"{place}: the first column is a number, not the source")
-        if len(cells) > columns:
-            raise click.ClickException(
-                f"{place}: {len(cells)} columns, but the first row has {columns}"
-            )
-        yield Row(place, cells[0], cells[1])
-
-
-def _unquote(cell: str) -> str:
-    quoted = _SPREADSHEET_QUOTED.fullmatch(cell)
-    return quoted[1].replace('""', '"') if quoted else cell
+        cells = [cell.strip() for cell in line.split("\t")]
+        if quotes_all is None:
+            quotes_all = all(map(_QUOTED.fullmatch, cells))
+        for index, cell in enumerate(cells):
+            if (quotes_all or '""' in cell) and (quoted := _QUOTED.fullmatch(cell)):
+                cells[index] = quoted[1].replace('""', '"')
+        yield f"{file}:{number}", cells
