@@ -32,5 +32,9 @@ def open_session(
     weights = bundle.read(WEIGHTS)
     options.add_external_initializers_from_files_in_memory([WEIGHTS], [weights], [len(weights)])
     return onnxruntime.InferenceSession(
-        bundle.read(name), options, [(provider, provider_options)], enable_fallback=False
+        bundle.read(name),
+        options,
+        [(provider, provider_options)],
+        enable_fallback=False,
+        disabled_optimizers={"SkipLayerNormFusion"},  # slower than the two nodes that it replaces
     )

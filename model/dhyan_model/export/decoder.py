@@ -59,7 +59,7 @@ def decoder_graph(shape: Shape, file: bytes, precision: Precision) -> Graph:
 
     state = next_state(
         state,
-        [weights.float_product(embedding, gate)[previous] for gate in cell("before", "ih")],
+        [weights.look_up(embedding, gate, previous) for gate in cell("before", "ih")],
         [weights.product(state, gate) for gate in cell("before", "hh")],
     )
     padding = columns.apply("Less", 0)
@@ -77,7 +77,7 @@ def decoder_graph(shape: Shape, file: bytes, precision: Precision) -> Graph:
         weights.product(state, readout.state)
         + weights.product(context, readout.context, STATE_BOUND)
         + words
-        + weights.float_product(embedding, readout.previous)[previous]
+        + weights.look_up(embedding, readout.previous, previous)
     ).tanh()
     logits = weights.product(hidden, Linear("decoder.embedding.weight", "decoder.output_bias"))
     log_probs = logits.apply("LogSoftmax")

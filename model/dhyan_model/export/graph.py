@@ -12,7 +12,7 @@ from onnx import helper, numpy_helper
 _OPSETS = {"": 17, "com.microsoft": 1}
 _IR_VERSION = 8
 
-Dimensions = tuple[int | str, ...]
+Dimension = int | str | None
 
 
 @dataclass(frozen=True)
@@ -64,12 +64,15 @@ class Graph:
     def __init__(self, name: str) -> None:
         self.proto = onnx.GraphProto(name=name)
 
-    def input(self, name: str, dtype: DTypeLike, *shape: int | str) -> Value:
+    def input(self, name: str, dtype: DTypeLike, *shape: Dimension) -> Value:
         self.proto.input.append(_declare(name, dtype, shape))
         return Value(self, name)
 
-    def output(self, name: str, value: Value, dtype: DTypeLike, *shape: int | str) -> None:
-        self.proto.node.append(helper.make_node("Identity", [value.name], [name]))
+    def output(self, name: str, value: Value, dtype: DTypeLike, *shape: Dimension) -> None:
+        """Renames `value`, which is then no more to be used: an Identity node would copy it."""
+        for node in self.proto.node:
+            for names in (node.input, node.output):
+                names[:] = [name if old == value.name else old for old in names]
         self.proto.output.append(_declare(name, dtype, shape))
 
     def constant(self, value: ArrayLike) -> Value:
@@ -100,6 +103,6 @@ class Graph:
         return bytes(model.SerializeToString())
 
 
-def _declare(name: str, dtype: DTypeLike, shape: Dimensions) -> onnx.ValueInfoProto:
+def _declare(name: str, dtype: DTypeLike, shape: tuple[Dimension, ...]) -> onnx.ValueInfoProto:
     element = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
     return helper.make_tensor_value_info(name, element, shape)

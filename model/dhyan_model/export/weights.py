@@ -62,13 +62,17 @@ class Weights:
         """The table, scaled as `network.Embedding` scales it."""
         return self[name] * self._arrays[name].shape[1] ** 0.5
 
+    def look_up(self, embedding: Value, linear: Linear, ids: Value) -> Value:
+        """`product(embedding[ids], linear)`, from a table that is computed once, at load."""
+        table = embedding.apply("Gemm", self._block(linear), *self._bias(linear), transB=1)
+        if self.precision == "float32":
+            return table[ids]
+        halved = table.apply("Cast", to=TensorProto.FLOAT16)  # tables are most of the memory
+        return halved[ids].apply("Cast", to=TensorProto.FLOAT)
+
     def float_product(self, inputs: Value, linear: Linear) -> Value:
-        """Of an embedding table, this is another table, which costs nothing when serving."""
-        weight = self[linear.weight]
-        for axis, span in enumerate([linear.outputs, linear.inputs]):
-            weight = weight.slice(axis, *span) if span else weight
-        product = inputs @ weight.apply("Transpose")
-        return sum(self._bias(linear), product)
+        product = inputs @ self._block(linear).apply("Transpose")
+        return product + self._bias(linear)[0] if linear.bias else product
 
     def product(self, inputs: Value, linear: Linear, bound: float = 1.0) -> Value:
         """`inputs` lie within ±`bound`. That fixes int8's scale, so no row affects another."""
@@ -90,6 +94,12 @@ class Weights:
             *self._bias(linear),
             domain="com.microsoft",
         )
+
+    def _block(self, linear: Linear) -> Value:
+        weight = self[linear.weight]
+        for axis, span in enumerate([linear.outputs, linear.inputs]):
+            weight = weight.slice(axis, *span) if span else weight
+        return weight
 
     def _bias(self, linear: Linear) -> list[Value]:
         if not linear.bias:

@@ -9,8 +9,9 @@ from dhyan_model.bundle import Description
 from dhyan_model.text import END
 from dhyan_server.engine.job import Result
 from dhyan_server.engine.memory import PADDING, Memory
+from dhyan_server.engine.room import Room
 from dhyan_server.engine.runtime import Ids, Runtime, Tensor
-from dhyan_server.engine.scheduler import Room, Task
+from dhyan_server.engine.scheduler import Task
 from dhyan_server.engine.search import Search, Step
 
 # Sources are padded to a multiple of this, so that vector units sum a sentence's weights in the
@@ -31,44 +32,45 @@ class Batch:
     def __init__(self, runtime: Runtime, description: Description) -> None:
         self._runtime = runtime
         self._description = description
-        self._memory = Memory(runtime, max(runtime.max_tokens, description.max_source_tokens))
+        self._memory = Memory(runtime, max(runtime.room.tokens, description.max_source_tokens))
         self._members: list[_Member] = []
         self._states: Tensor = None
         self._state_count = 0
-        self._rows = 0  # of the next step
+        self._beams = 0  # the sum of their sizes
 
     def __len__(self) -> int:
         return len(self._members)
 
     @property
     def room(self) -> Room:
-        return Room(self._runtime.max_rows - self._rows, self._memory.room)
+        sentences, paths, _, encoded = self._runtime.room
+        return Room(sentences - len(self), paths - self._beams, self._memory.room, encoded)
 
     def join(self, tasks: Sequence[Task]) -> None:
         rows, states = self._memory.add([task.job.source for task in tasks])
         first = self._state_count if self._members else 0
         self._states = self._runtime.append(self._states, states) if first else states
         self._state_count = first + len(tasks)
-        self._rows += len(tasks)
         for row, (task, memory_rows) in enumerate(zip(tasks, rows, strict=True), first):
             columns = np.full(_padded(self._description.max_source_tokens), PADDING)
             columns[: len(memory_rows)] = memory_rows
             search = Search(task.job, self._description.max_target_tokens, row)
             self._members.append(_Member(task, search, memory_rows, columns))
+            self._beams += task.job.beam_size
 
     def step(self) -> list[tuple[Task, Result]]:
         """Decodes one token of every sentence. Returns those that this has finished."""
         step = self._decode()
         finished, staying = [], []
-        row = self._rows = 0
+        row = 0
         for member in self._members:
             task, search, memory_rows, _ = member
             first_row, row = row, row + len(search.paths)
             search.advance(step, first_row)
             if search.paths and not task.ticket.error:
                 staying.append(member)
-                self._rows += len(search.paths)
             else:
+                self._beams -= task.job.beam_size
                 self._memory.release(memory_rows)
                 finished.append((task, search.result()))
         self._members = staying

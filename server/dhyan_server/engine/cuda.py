@@ -1,5 +1,7 @@
 """The graphs on an NVIDIA GPU, or one line that says why not."""
 
+import io
+from contextlib import redirect_stdout
 from importlib import metadata
 
 from dhyan_model.bundle import Bundle
@@ -7,6 +9,7 @@ from dhyan_model.bundle.graphs import Precision, onnxruntime, open_session
 from dhyan_model.errors import ModelError
 from dhyan_server.engine.bound import BoundRuntime
 from dhyan_server.engine.errors import DeviceError
+from dhyan_server.engine.room import GPU_ROOM
 from dhyan_server.engine.runtime import one_line
 
 _WHEELS = ("onnxruntime", "onnxruntime-gpu")
@@ -15,8 +18,7 @@ _WHEELS = ("onnxruntime", "onnxruntime-gpu")
 class CudaRuntime(BoundRuntime):
     provider = "CUDAExecutionProvider"
     device = "cuda"
-    max_rows = 512
-    max_tokens = 16384
+    room = GPU_ROOM
 
     def __init__(self, bundle: Bundle, precision: Precision) -> None:
         if precision != "float32":
@@ -30,7 +32,10 @@ class CudaRuntime(BoundRuntime):
             )
         if self.provider not in onnxruntime.get_available_providers():
             raise DeviceError("this onnxruntime has no CUDA: replace it with onnxruntime-gpu")
-        onnxruntime.preload_dlls()  # finds CUDA and cuDNN where pip has put them
+        with redirect_stdout(io.StringIO()) as printed:
+            onnxruntime.preload_dlls()  # finds CUDA and cuDNN where pip has put them
+        self._complaint = printed.getvalue().partition("\n")[0]
+        onnxruntime.set_default_logger_severity(4)  # its failures take a screen; ours take a line
         super().__init__(bundle, precision)
 
     def _open(self, bundle: Bundle, name: str) -> onnxruntime.InferenceSession:
@@ -42,5 +47,6 @@ class CudaRuntime(BoundRuntime):
         except Exception as error:  # onnxruntime's errors have no other common base
             raise DeviceError(f"no usable GPU: {one_line(error)}") from error
         if self.provider not in session.get_providers():
-            raise DeviceError("no usable GPU: the NVIDIA driver, CUDA or cuDNN did not load")
+            cause = self._complaint or "the NVIDIA driver, CUDA or cuDNN did not load"
+            raise DeviceError(f"no usable GPU: {cause}")
         return session

@@ -8,15 +8,16 @@ from collections.abc import Sequence
 from weakref import WeakSet
 
 from dhyan_model.bundle import Bundle
+from dhyan_model.errors import ModelError
 from dhyan_model.text import END
 from dhyan_server.engine.batch import Batch
 from dhyan_server.engine.cache import Cache
 from dhyan_server.engine.cores import available_cores
 from dhyan_server.engine.cuda import CudaRuntime
-from dhyan_server.engine.errors import EngineError
+from dhyan_server.engine.errors import DeviceError, EngineError
 from dhyan_server.engine.job import Job, Result
 from dhyan_server.engine.observer import Observer
-from dhyan_server.engine.runtime import Runtime
+from dhyan_server.engine.runtime import Runtime, one_line
 from dhyan_server.engine.scheduler import Scheduler, Task
 from dhyan_server.engine.settings import EngineSettings, Precision
 from dhyan_server.engine.ticket import Ticket
@@ -42,8 +43,13 @@ class Engine:
         self.threads = settings.threads or (1 if on_gpu else available_cores())
         runtime = (CudaRuntime if on_gpu else Runtime)(bundle, self.precision)
         self.provider = runtime.provider
-        _warm_up(Batch(runtime, bundle.description))
+        try:
+            _warm_up(Batch(runtime, bundle.description))
+        except Exception as error:  # onnxruntime's errors have no other common base
+            kind = DeviceError if on_gpu else ModelError
+            raise kind(f"{bundle.path} fails on {self.provider}: {one_line(error)}") from error
 
+        self._description = bundle.description
         self._observer = observer or Observer()
         self._cache = Cache(settings.cache_bytes) if settings.cache_bytes else None
         self._scheduler = Scheduler()
@@ -68,6 +74,8 @@ class Engine:
 
     def submit(self, jobs: Sequence[Job]) -> Ticket:
         """Queues one call's sentences, or one window of a stream, and returns at once."""
+        if not all(job.fits(self._description) for job in jobs):
+            raise ValueError("a job does not fit the model")  # in a batch, it would fail everyone
         known: dict[int, Result] = {}
         if self._cache:
             known = self._cache.find(jobs)

@@ -6,9 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from dhyan_model.bundle import Description
+
 
 class Job(NamedTuple):
-    """One sentence. The caller has checked its lengths against the bundle's limits."""
+    """One sentence, and how to search for its translation."""
 
     source: tuple[int, ...]  # closes with END
     beam_size: int = 1
@@ -17,6 +19,15 @@ class Job(NamedTuple):
     prefix: tuple[int, ...] = ()  # every hypothesis opens with these target ids
     forced: bool = False  # the prefix is the whole target, and closes with END
     after_prefix: frozenset[int] | None = None  # the ids that may follow the prefix; None: all
+
+    def fits(self, description: Description) -> bool:
+        targets = (*self.prefix, *(self.after_prefix or ()))
+        return (
+            0 < len(self.source) <= description.max_source_tokens
+            and max(self.source) < description.shape.source_vocabulary
+            and max(targets, default=0) < description.shape.target_vocabulary
+            and 0 < self.num_hypotheses <= self.beam_size
+        )
 
 
 class Finish(Enum):

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from dhyan_model.bundle import Bundle
 from dhyan_model.bundle.graphs import CPU, Precision, graph_name, onnxruntime, open_session
 from dhyan_model.errors import ModelError
+from dhyan_server.engine.room import CPU_ROOM
 
 Ids = NDArray[np.int64]
 Tensor = Any  # rows of floats, wherever the runtime keeps them; only the runtime looks inside
@@ -17,8 +18,7 @@ class Runtime:
     """Has no state of its own, so all decoding threads share one."""
 
     provider = CPU
-    max_rows = 64  # of a batch; more would leave the cache and gain nothing
-    max_tokens = 2048  # of a batch's sources
+    room = CPU_ROOM
 
     def __init__(self, bundle: Bundle, precision: Precision) -> None:
         self._encoder = self._open(bundle, graph_name("encoder", precision))

@@ -7,6 +7,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from dhyan_server.engine.job import Job
+from dhyan_server.engine.room import Room
 from dhyan_server.engine.ticket import Ticket
 
 _SHORT_CALL_TOKENS = 64
@@ -23,13 +24,6 @@ class Task(NamedTuple):
     job: Job
     ticket: Ticket
     place: int  # in the ticket
-
-
-class Room(NamedTuple):
-    """What a batch can still take."""
-
-    rows: int
-    tokens: int
 
 
 class Scheduler:
@@ -61,17 +55,20 @@ class Scheduler:
     def take(self, lane: Lane, room: Room) -> list[Task]:
         """As many tasks as fit. The first that does not fit keeps its turn."""
         taken: list[Task] = []
-        rows, tokens = room
+        paths, tokens, longest = room.paths, room.tokens, 0
         with self._change:
             turns = self._lanes[lane]
-            while turns and rows > 0:
+            while turns and len(taken) < room.sentences and paths > 0:
                 job, ticket, _ = turns[0][-1]
                 if ticket.error:
                     turns.popleft()
                     continue
-                if len(job.source) > tokens:
+                longest = max(longest, len(job.source))
+                if len(job.source) > tokens or (
+                    taken and longest * (len(taken) + 1) > room.encoded
+                ):
                     break
-                rows -= job.beam_size
+                paths -= job.beam_size
                 tokens -= len(job.source)
                 tasks = turns.popleft()
                 taken.append(tasks.pop())

@@ -7,6 +7,7 @@ from dhyan_model.bundle import Description
 from dhyan_server.engine.batch import Batch
 from dhyan_server.engine.job import Result
 from dhyan_server.engine.observer import Observer
+from dhyan_server.engine.room import Room
 from dhyan_server.engine.runtime import Runtime
 from dhyan_server.engine.scheduler import Lane, Scheduler, Task
 
@@ -28,25 +29,30 @@ class Worker:
         self._deliver = deliver
         self._short, self._bulk = Batch(runtime, description), Batch(runtime, description)
         self._short_credit = 0.0  # seconds that the bulk lane has had, and the short lane not
-        # The encoder is far cheaper for several sentences at once, and bulk work can wait for that.
-        self._bulk_refill = runtime.max_rows // 4
+        self._empty = runtime.room
 
     def turn(self) -> None:
         """Runs one step, or sleeps until there is work."""
         short = bool(self._short) or self._scheduler.waiting(Lane.SHORT)
         bulk = bool(self._bulk) or self._scheduler.waiting(Lane.BULK)
         if short and (not bulk or self._short_credit >= 0):
-            seconds = self._step(Lane.SHORT, self._short, refill=1)
+            seconds = self._step(Lane.SHORT, self._short, admit=True)
             self._short_credit = self._short_credit - seconds if bulk else 0.0
         elif bulk:
-            seconds = self._step(Lane.BULK, self._bulk, self._bulk_refill)
+            seconds = self._step(
+                Lane.BULK, self._bulk, admit=self._worth_refilling(self._bulk.room)
+            )
             self._short_credit = self._short_credit + seconds if short else seconds
         else:
             self._scheduler.wait()
 
-    def _step(self, lane: Lane, batch: Batch, refill: int) -> float:
+    def _worth_refilling(self, room: Room) -> bool:
+        """The encoder is far cheaper for many sentences at once, and bulk work can wait."""
+        return all(3 * free >= whole for free, whole in zip(room, self._empty, strict=True))
+
+    def _step(self, lane: Lane, batch: Batch, *, admit: bool) -> float:
         self.busy_since = start = time.perf_counter()
-        if self._scheduler.waiting(lane) and batch.room.rows >= refill:
+        if admit and self._scheduler.waiting(lane):
             self._admit(self._scheduler.take(lane, batch.room), batch)
         if batch:
             self._observer.batch(len(batch))
