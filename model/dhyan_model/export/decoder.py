@@ -7,11 +7,11 @@ import numpy as np
 from dhyan_model.bundle import Shape
 from dhyan_model.bundle.graphs import Precision
 from dhyan_model.export.attention import attend
-from dhyan_model.export.graph import Graph, Value
+from dhyan_model.export.best import best, best_by_blocks
+from dhyan_model.export.graph import Graph
 from dhyan_model.export.gru import gates, next_state
 from dhyan_model.export.weights import Linear, Weights
 from dhyan_model.network import STATE_BOUND
-from dhyan_model.text import END
 
 
 class Readout(NamedTuple):
@@ -81,7 +81,8 @@ def decoder_graph(shape: Shape, file: bytes, precision: Precision) -> Graph:
     ).tanh()
     logits = weights.product(hidden, Linear("decoder.embedding.weight", "decoder.output_bias"))
     log_probs = logits.apply("LogSoftmax")
-    best_log_probs, best_ids = _best(log_probs, k, shape.target_vocabulary)
+    select = best_by_blocks if precision == "int8" else best
+    best_log_probs, best_ids = select(log_probs, k, shape.target_vocabulary)
 
     graph.output("next_states", state, np.float32, "N", shape.decoder)
     graph.output("attention", attention, np.float32, "N", "S")
@@ -90,9 +91,3 @@ def decoder_graph(shape: Shape, file: bytes, precision: Precision) -> Graph:
     graph.output("log_probs", log_probs, np.float32, "N", shape.target_vocabulary)
     graph.output("logits", logits, np.float32, "N", shape.target_vocabulary)
     return graph
-
-
-def _best(log_probs: Value, k: Value, vocabulary: int) -> tuple[Value, Value]:
-    """The k likeliest tokens. The ids below END are never an output."""
-    scores, ids = log_probs.graph.node("TopK", log_probs.slice(1, END, vocabulary), k, outputs=2)
-    return scores, ids + END

@@ -11,8 +11,10 @@ from dhyan_model.checkpoint import Checkpoint
 from dhyan_model.errors import ModelError
 from dhyan_model.export import decoder, export, weights
 from dhyan_model.export.attention import attend
+from dhyan_model.export.best import best, best_by_blocks
 from dhyan_model.export.graph import Graph
 from dhyan_model.network import Attention, Memory
+from dhyan_model.text import END
 from tests.random_model import SMALL, write_checkpoint
 
 # "Kal subah chai piyo", with two decoder states: the mean of these, and a given one.
@@ -58,6 +60,21 @@ def test_every_shape_agrees_with_pytorch(change, tmp_path):
     parity = export(checkpoint, tmp_path / "bundle")
     assert max(parity.float32_logits, parity.float32_attention) < 1e-5
     assert 0 < max(parity.int8_probabilities, parity.int8_attention) < 0.01
+
+
+@pytest.mark.parametrize("select", [best, best_by_blocks])
+@pytest.mark.parametrize(("vocabulary", "k"), [(20, 17), (67, 1), (300, 16), (4000, 4)])
+def test_the_best_tokens_are_those_that_sorting_finds(select, vocabulary, k):
+    graph = Graph("best")
+    rows = graph.input("rows", np.float32, None, vocabulary)
+    scores, ids = select(rows, graph.constant([k]), vocabulary)
+    graph.output("scores", scores, np.float32, None, k)
+    graph.output("ids", ids, np.int64, None, k)
+    rows = np.random.default_rng(0).normal(-9, size=(50, vocabulary)).astype(np.float32)
+    rows[::2, :END] = 0
+    scores, ids = onnxruntime.InferenceSession(graph.serialise()).run(None, {"rows": rows})
+    np.testing.assert_array_equal(ids, END + np.argsort(-rows[:, END:])[:, :k])
+    np.testing.assert_array_equal(scores, np.take_along_axis(rows, ids, axis=1))
 
 
 def test_a_wrong_graph_is_refused_and_the_old_bundle_stays(tiny_checkpoint, tmp_path, monkeypatch):
