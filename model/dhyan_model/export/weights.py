@@ -1,6 +1,7 @@
 """A checkpoint's weights as a graph sees them, and products with them in either precision."""
 
 import json
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -60,7 +61,7 @@ class Weights:
 
     def embedding(self, name: str) -> Value:
         """The table, scaled as `network.Embedding` scales it."""
-        return self[name] * self._arrays[name].shape[1] ** 0.5
+        return self[name] * math.sqrt(self._arrays[name].shape[1])
 
     def look_up(self, embedding: Value, linear: Linear, ids: Value) -> Value:
         """`product(embedding[ids], linear)`, from a table that is computed once, at load."""
