@@ -1,0 +1,3 @@
+from dhyan_server.cli import main
+
+main()

@@ -1,0 +1,58 @@
+"""The four RPCs. They take and give bytes: see requests.py and replies.py for why."""
+
+from collections.abc import Iterator
+
+import grpc
+
+from dhyan.v1 import translation_pb2 as pb
+from dhyan_server.api import replies, requests
+from dhyan_server.api.rpc import SERVICE, Desk, Rpc
+from dhyan_server.errors import check_limit
+from dhyan_server.limits import Limits
+
+# A stream has only a window of its sentences in the engine, however long its texts are.
+_STREAM_TOKENS = 4096
+
+
+class Service:
+    def __init__(self, desk: Desk, limits: Limits) -> None:
+        self._desk = desk
+        self._limits = limits
+
+    def add_to(self, server: grpc.Server) -> None:
+        handlers: dict[str, grpc.RpcMethodHandler[bytes, bytes]] = {
+            "Translate": grpc.unary_unary_rpc_method_handler(self.translate),
+            "StreamTranslation": grpc.unary_stream_rpc_method_handler(self.stream_translation),
+            "Align": grpc.unary_unary_rpc_method_handler(self.align),
+            "ListModels": grpc.unary_unary_rpc_method_handler(self.list_models),
+        }
+        server.add_registered_method_handlers(SERVICE, handlers)
+
+    def translate(self, content: bytes, context: grpc.ServicerContext) -> bytes:
+        with Rpc(self._desk, "Translate", context) as rpc:
+            request = requests.parse(pb.TranslateRequest, content, self._limits)
+            model = rpc.model(request.model)
+            options = requests.options(request.options, self._limits)
+            call = model.pipeline.translate(request.texts[:], options)
+            return replies.translate(rpc.run(call), model, self._limits.max_reply_bytes)
+
+    def stream_translation(self, content: bytes, context: grpc.ServicerContext) -> Iterator[bytes]:
+        with Rpc(self._desk, "StreamTranslation", context) as rpc:
+            request = requests.parse(pb.StreamTranslationRequest, content, self._limits)
+            model = rpc.model(request.model)
+            options = requests.options(request.options, self._limits)
+            call = model.pipeline.translate(request.texts[:], options)
+            yield from rpc.send(replies.stream(rpc.run(call, _STREAM_TOKENS), model))
+
+    def align(self, content: bytes, context: grpc.ServicerContext) -> bytes:
+        with Rpc(self._desk, "Align", context) as rpc:
+            request = requests.parse(pb.AlignRequest, content, self._limits)
+            model = rpc.model(request.model)
+            check_limit("pairs", len(request.pairs), "entries", self._limits.max_texts)
+            pairs = [(pair.source, pair.target) for pair in request.pairs]
+            call = model.pipeline.align(pairs, requests.options(request.options, self._limits))
+            return replies.align(rpc.run(call), model, self._limits.max_reply_bytes)
+
+    def list_models(self, content: bytes, context: grpc.ServicerContext) -> bytes:
+        with Rpc(self._desk, "ListModels", context):
+            return replies.list_models(self._desk.models.current(), self._limits)

@@ -1,0 +1,75 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import grpc
+import pytest
+
+from dhyan.v1 import translation_pb2 as pb
+from dhyan_client import Client
+from dhyan_server.admission import MAX_CALLS, MAX_PARKED, Admission, OverloadedError
+from tests import toy
+from tests.server.api import wire
+from tests.server.api.wire import request
+from tests.servers import Server, eventually
+
+
+def fill(admission, tokens):
+    permits = []
+    with pytest.raises(OverloadedError):  # noqa: PT012
+        while True:
+            permits.append(admission.admit(tokens, lambda: None))
+    return permits
+
+
+@pytest.mark.parametrize("capacity", [1, 7, 1000, 100_000])
+def test_an_idle_server_admits_any_call(capacity):
+    admission = Admission(capacity, reader_timeout=60)
+    for permit in fill(admission, 10**9):
+        admission.release(permit)
+    assert fill(admission, 10**9)
+
+
+def test_large_calls_leave_room_for_small_ones():
+    admission = Admission(100_000, reader_timeout=60)
+    assert len(fill(admission, 10**6)) == 3
+    assert len(fill(admission, 50)) > 100
+
+
+def test_tiny_calls_cannot_take_every_thread():
+    assert len(fill(Admission(100_000, reader_timeout=60), 0)) <= MAX_CALLS
+
+
+def test_surplus_stalled_streams_are_ended_oldest_first():
+    admission, ended = Admission(100_000, reader_timeout=60), []
+    for number in range(MAX_PARKED + 2):
+        permit = admission.admit(10**6, lambda number=number: ended.append(number))
+        permit.sending_since = time.monotonic() - 1
+        admission.sweep()
+    assert set(ended) == {0, 1}
+
+
+def test_a_full_server_sheds_and_still_answers_probes(server, stub, faults):
+    shed_before = server.metric("dhyan_shed_calls_total")
+    with faults.on("hold"):
+        calls = [stub.Translate.future(request("raat din dost nadi hara")) for _ in range(600)]
+        eventually(lambda: sum(call.done() for call in calls) >= 600 - MAX_CALLS)
+        assert wire.serving(server.address) == wire.HEALTH_NAMES
+        assert stub.ListModels(pb.ListModelsRequest()).models
+        assert 90_000 < server.metric("dhyan_admitted_tokens") <= 100_000
+
+    shed = [call for call in calls if call.code() != grpc.StatusCode.OK]
+    assert {call.code() for call in shed} == {grpc.StatusCode.RESOURCE_EXHAUSTED}
+    assert len(shed) < 100
+    assert all(int(dict(call.trailing_metadata())["grpc-retry-pushback-ms"]) > 0 for call in shed)
+    assert server.metric("dhyan_shed_calls_total") == shed_before + len(shed)
+
+
+def test_the_client_waits_its_turn(tiny_bundle):
+    batches = [list(toy.sentences(30, seed)) for seed in range(24)]
+    with (
+        Server("--model", tiny_bundle, "--max-admitted-tokens", 100) as server,
+        Client(server.address) as client,
+        ThreadPoolExecutor(8) as pool,
+    ):
+        assert [len(batch) for batch in pool.map(client.translate, batches)] == [30] * 24
+        assert server.metric("dhyan_shed_calls_total") > 0
