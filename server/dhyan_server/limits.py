@@ -6,7 +6,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True, kw_only=True)
 class Limits:
     max_texts: int = 1024
-    max_characters: int = 200_000  # code points; a glossary may have as many again
+    max_characters: int = 200_000  # code points
     max_beam_size: int = 16
     max_glossary_entries: int = 1000
     max_html_depth: int = 100

@@ -1,0 +1,25 @@
+"""Hard links between words, from the word-level matrix."""
+
+from dhyan_server.pipeline.results import Matrix
+
+# The least weight at which a target word is linked to its brightest source word,
+TARGET_THRESHOLD = 0.3
+# and a source word to its brightest target word.
+SOURCE_THRESHOLD = 0.3
+
+
+def find_links(attention: Matrix) -> list[tuple[int, int, float]]:
+    """Source word, target word and weight, in that order. `attention` has no end row or column."""
+    if not attention.size:
+        return []
+    weight = attention.item
+    cells = {
+        (source, target)
+        for target, source in enumerate(attention.argmax(axis=1).tolist())
+        if weight(target, source) >= TARGET_THRESHOLD
+    } | {
+        (source, target)
+        for source, target in enumerate(attention.argmax(axis=0).tolist())
+        if weight(target, source) >= SOURCE_THRESHOLD
+    }
+    return [(source, target, weight(target, source)) for source, target in sorted(cells)]
