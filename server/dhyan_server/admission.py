@@ -1,5 +1,6 @@
 """How much work the server takes on at once. The rest is refused early, while that is cheap."""
 
+import math
 import random
 import threading
 import time
@@ -39,7 +40,7 @@ class Admission:
 
     def __init__(self, capacity: int, reader_timeout: float) -> None:
         self._capacity = capacity
-        self._least, self._most = -(-capacity // MAX_CALLS), capacity // 4
+        self._least, self._most = math.ceil(capacity / MAX_CALLS), math.ceil(capacity / 4)
         self._reader_timeout = reader_timeout
         self._lock = threading.Lock()
         self._working: set[Permit] = set()
@@ -53,20 +54,13 @@ class Admission:
     def admit(self, tokens: int, cancel: Callable[[], object]) -> Permit:
         permit = Permit(min(max(tokens, self._least), self._most), cancel)
         with self._lock:
-            if 2 * permit.tokens <= self._capacity - self._tokens:
-                self._start(permit)
-                return permit
-        metrics.SHED.inc()
-        # A full server turns over in the time that a call takes. The spread keeps those who were
-        # refused together from coming back together.
-        shortest, longest = _RETRY_SECONDS
-        seconds = min(max(self._usual_seconds, shortest), longest) * random.uniform(0.5, 1.5)
-        retry_ms = round(1000 * seconds)
-        raise OverloadedError(
-            f"the server is busy with {self._tokens} of {self._capacity} tokens and has no"
-            f" room for {permit.tokens} more; retry in {retry_ms} ms",
-            retry_ms,
-        )
+            self._check_room(permit.tokens)
+            self._start(permit)
+        return permit
+
+    def refuse_if_full(self) -> None:
+        """Raises if no call at all would be admitted, so that this one need not even be read."""
+        self._check_room(self._least)
 
     def release(self, permit: Permit) -> None:
         with self._lock:
@@ -101,6 +95,21 @@ class Admission:
             ]
         for permit in abandoned:
             permit.cancel()
+
+    def _check_room(self, tokens: int) -> None:
+        if 2 * tokens <= self._capacity - self._tokens:
+            return
+        metrics.SHED.inc()
+        # A full server turns over in the time that a call takes. The spread keeps those who were
+        # refused together from coming back together.
+        shortest, longest = _RETRY_SECONDS
+        seconds = min(max(self._usual_seconds, shortest), longest) * random.uniform(0.5, 1.5)
+        retry_ms = round(1000 * seconds)
+        raise OverloadedError(
+            f"the server is busy with {self._tokens} of {self._capacity} tokens and has no"
+            f" room for {tokens} more; retry in {retry_ms} ms",
+            retry_ms,
+        )
 
     def _start(self, permit: Permit) -> None:
         self._working.add(permit)

@@ -15,7 +15,7 @@ from dhyan_server.admission import Admission, Permit
 from dhyan_server.api.status import OK, Status, status_of
 from dhyan_server.api.tokens import Tokens
 from dhyan_server.engine import CancelledError
-from dhyan_server.errors import UnauthenticatedError
+from dhyan_server.errors import InvalidArgumentError, UnauthenticatedError
 from dhyan_server.models import Model, Models
 from dhyan_server.pipeline import Call, Part
 
@@ -72,6 +72,15 @@ class Rpc:
         traceback: TracebackType | None,
     ) -> None:
         self._end(error or (CancelledError() if self._over else None))
+
+    def read(self, body: Iterator[bytes]) -> bytes:
+        self._desk.admission.refuse_if_full()
+        try:
+            return next(body)
+        except grpc.RpcError:
+            raise CancelledError from None
+        except StopIteration:
+            raise InvalidArgumentError("the call has no request message") from None
 
     def model(self, name: str) -> Model:
         self._model = self._desk.models.borrow(name)

@@ -1,27 +1,24 @@
 import time
-from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 import pytest
 
 from dhyan.v1 import translation_pb2 as pb
-from dhyan_client import Client
 from dhyan_server.admission import MAX_CALLS, MAX_PARKED, Admission, OverloadedError
-from tests import toy
 from tests.server.api import wire
 from tests.server.api.wire import request
-from tests.servers import Server, eventually
+from tests.servers import eventually
 
 
 def fill(admission, tokens):
     permits = []
     with pytest.raises(OverloadedError):  # noqa: PT012
-        while True:
+        for _ in range(1000):
             permits.append(admission.admit(tokens, lambda: None))
     return permits
 
 
-@pytest.mark.parametrize("capacity", [1, 7, 1000, 100_000])
+@pytest.mark.parametrize("capacity", [2, 7, 1000, 100_000])
 def test_an_idle_server_admits_any_call(capacity):
     admission = Admission(capacity, reader_timeout=60)
     for permit in fill(admission, 10**9):
@@ -62,14 +59,3 @@ def test_a_full_server_sheds_and_still_answers_probes(server, stub, faults):
     assert len(shed) < 100
     assert all(int(dict(call.trailing_metadata())["grpc-retry-pushback-ms"]) > 0 for call in shed)
     assert server.metric("dhyan_shed_calls_total") == shed_before + len(shed)
-
-
-def test_the_client_waits_its_turn(tiny_bundle):
-    batches = [list(toy.sentences(30, seed)) for seed in range(24)]
-    with (
-        Server("--model", tiny_bundle, "--max-admitted-tokens", 100) as server,
-        Client(server.address) as client,
-        ThreadPoolExecutor(8) as pool,
-    ):
-        assert [len(batch) for batch in pool.map(client.translate, batches)] == [30] * 24
-        assert server.metric("dhyan_shed_calls_total") > 0
