@@ -1,7 +1,8 @@
 """The asyncio client."""
 
-from collections.abc import AsyncGenerator, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, Self, cast, overload
+import time
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, Self, TypeVar, cast, overload
 
 import grpc
 from grpc_health.v1 import health_pb2, health_pb2_grpc
@@ -9,13 +10,22 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from dhyan.v1 import translation_pb2 as pb
 from dhyan.v1.translation_pb2_grpc import TranslationServiceStub
 from dhyan_client import replies, requests
-from dhyan_client.channel import DEFAULT_ADDRESS, DEFAULT_TIMEOUT, Route, Tls
+from dhyan_client.channel import (
+    DEFAULT_ADDRESS,
+    DEFAULT_TIMEOUT,
+    CallSettings,
+    Route,
+    Tls,
+    second_call,
+)
 from dhyan_client.errors import typed_errors
 from dhyan_client.options import Options
 from dhyan_client.results import Alignment, Chunk, Model, Translation
 
 if TYPE_CHECKING:
     from dhyan.v1.translation_pb2_grpc import TranslationServiceAsyncStub
+
+_Reply = TypeVar("_Reply")
 
 
 class AsyncClient:
@@ -72,8 +82,9 @@ class AsyncClient:
     ) -> Translation | list[Translation]:
         """The translation of one text, or those of several in their order."""
         request = requests.for_texts(pb.TranslateRequest, texts, model, options)
-        with typed_errors(self._route.address):
-            reply = await self._stub.Translate(request, **self._route.call(timeout, request_id))
+        reply = await self._ask(
+            self._stub.Translate, request, self._route.call(timeout, request_id)
+        )
         translations = replies.translations(reply)
         return translations[0] if isinstance(texts, str) else translations
 
@@ -107,8 +118,7 @@ class AsyncClient:
     ) -> list[Alignment]:
         """The attention, links and score of each (source, target) pair."""
         request = requests.for_pairs(pairs, model, options)
-        with typed_errors(self._route.address):
-            reply = await self._stub.Align(request, **self._route.call(timeout, request_id))
+        reply = await self._ask(self._stub.Align, request, self._route.call(timeout, request_id))
         return replies.alignments(request, reply)
 
     async def models(self, *, timeout: float | None = None) -> list[Model]:
@@ -133,3 +143,13 @@ class AsyncClient:
 
     async def __aexit__(self, *exception: object) -> None:
         await self.close()
+
+    async def _ask(
+        self, method: Callable[..., Awaitable[_Reply]], request: object, call: CallSettings
+    ) -> _Reply:
+        started = time.monotonic()
+        with typed_errors(self._route.address):
+            try:
+                return await method(request, **call)
+            except grpc.RpcError as error:
+                return await method(request, **second_call(error, call, started))

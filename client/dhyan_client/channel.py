@@ -2,6 +2,7 @@
 
 import json
 import socket
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -44,6 +45,10 @@ _ARGUMENTS: dict[str, int | str] = {
     "grpc.initial_reconnect_backoff_ms": 100,
     "grpc.max_reconnect_backoff_ms": 1000,
     "grpc.dns_min_time_between_resolutions_ms": 500,
+    # A vanished machine closes no connection, so it takes a missed ping to move its calls.
+    "grpc.keepalive_time_ms": 10_000,
+    "grpc.keepalive_timeout_ms": 10_000,
+    "grpc.http2.ping_timeout_ms": 10_000,
 }
 
 
@@ -103,6 +108,18 @@ class Route:
             if not (value.isascii() and value.isprintable()):
                 raise InvalidRequestError(f"the {name} header takes one line of printable ASCII")
         return {"timeout": self._timeout if timeout is None else timeout, "metadata": metadata}
+
+
+def second_call(error: grpc.RpcError, first: CallSettings, started: float) -> CallSettings:
+    """gRPC never retries a call whose reply has begun, as when a replica is killed in mid-reply.
+
+    So a unary call that ends UNAVAILABLE goes once more, in the time left. Other errors are raised.
+    """
+    if error.code() is not grpc.StatusCode.UNAVAILABLE:
+        raise error
+    if first["timeout"] is None:
+        return first
+    return {**first, "timeout": first["timeout"] - (time.monotonic() - started)}
 
 
 def _fixed_target(replicas: Sequence[str]) -> str:

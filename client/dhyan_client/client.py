@@ -1,7 +1,8 @@
 """The blocking client."""
 
-from collections.abc import Generator, Iterable, Sequence
-from typing import Any, Self, overload
+import time
+from collections.abc import Callable, Generator, Iterable, Sequence
+from typing import Any, Self, TypeVar, overload
 
 import grpc
 from grpc_health.v1 import health_pb2, health_pb2_grpc
@@ -9,10 +10,19 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from dhyan.v1 import translation_pb2 as pb
 from dhyan.v1.translation_pb2_grpc import TranslationServiceStub
 from dhyan_client import replies, requests
-from dhyan_client.channel import DEFAULT_ADDRESS, DEFAULT_TIMEOUT, Route, Tls
+from dhyan_client.channel import (
+    DEFAULT_ADDRESS,
+    DEFAULT_TIMEOUT,
+    CallSettings,
+    Route,
+    Tls,
+    second_call,
+)
 from dhyan_client.errors import typed_errors
 from dhyan_client.options import Options
 from dhyan_client.results import Alignment, Chunk, Model, Translation
+
+_Reply = TypeVar("_Reply")
 
 
 class Client:
@@ -71,8 +81,7 @@ class Client:
     ) -> Translation | list[Translation]:
         """The translation of one text, or those of several in their order."""
         request = requests.for_texts(pb.TranslateRequest, texts, model, options)
-        with typed_errors(self._route.address):
-            reply = self._stub.Translate(request, **self._route.call(timeout, request_id))
+        reply = self._ask(self._stub.Translate, request, self._route.call(timeout, request_id))
         translations = replies.translations(reply)
         return translations[0] if isinstance(texts, str) else translations
 
@@ -105,8 +114,7 @@ class Client:
     ) -> list[Alignment]:
         """The attention, links and score of each (source, target) pair."""
         request = requests.for_pairs(pairs, model, options)
-        with typed_errors(self._route.address):
-            reply = self._stub.Align(request, **self._route.call(timeout, request_id))
+        reply = self._ask(self._stub.Align, request, self._route.call(timeout, request_id))
         return replies.alignments(request, reply)
 
     def models(self, *, timeout: float | None = None) -> list[Model]:
@@ -131,3 +139,11 @@ class Client:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _ask(self, method: Callable[..., _Reply], request: object, call: CallSettings) -> _Reply:
+        started = time.monotonic()
+        with typed_errors(self._route.address):
+            try:
+                return method(request, **call)
+            except grpc.RpcError as error:
+                return method(request, **second_call(error, call, started))

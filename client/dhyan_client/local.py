@@ -15,7 +15,7 @@ from dhyan_client.errors import UnavailableError
 _COMMAND = [sys.executable, "-P", "-m", "dhyan_server"]
 _PRIVATE = ["--listen=127.0.0.1:0", "--metrics-listen=off", "--drain-delay=0", "--exit-with-stdin"]
 # These describe the front door of a deployed server, which a private one does not share.
-_NOT_INHERITED = ("DHYAN_TLS_", "DHYAN_TOKEN_", "DHYAN_HEALTH_", "DHYAN_PROBE_")
+_NOT_INHERITED = ("DHYAN_TLS_", "DHYAN_TOKEN_", "DHYAN_HEALTH_")
 _STOP_SECONDS = 10
 
 

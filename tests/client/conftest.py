@@ -7,6 +7,7 @@ import pytest
 
 from dhyan_client import Client
 from dhyan_client.cli import main
+from tests.certificates import Authority
 from tests.servers import Server
 
 
@@ -20,6 +21,20 @@ def plain_environment(monkeypatch):
 @pytest.fixture(scope="package")
 def toy_server(tiny_bundle):
     with Server("--model", tiny_bundle) as server:
+        yield server
+
+
+@pytest.fixture(scope="package")
+def secure_server(tiny_bundle, tmp_path_factory):
+    """Wants mutual TLS and a token. Its `folder` has ca.pem, client.pem, client.key and token."""
+    folder = tmp_path_factory.mktemp("secrets")
+    authority = Authority(folder)
+    authority.issue("client")
+    cert, key = authority.issue("server")
+    (folder / "token").write_text("# for the tests\r\ns3cret\r\n", encoding="utf-8-sig")
+    tls = "--tls-cert", cert, "--tls-key", key, "--tls-client-ca", authority.ca
+    with Server("--model", tiny_bundle, "--token-file", folder / "token", *tls) as server:
+        server.folder = folder
         yield server
 
 
@@ -47,6 +62,7 @@ class Run:
 def dhyan(monkeypatch, capfd, tmp_path):
     """Runs the command in this process, in an empty folder, against the server given first."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("GRPC_VERBOSITY", "NONE")  # or main() would set it for all later tests
     on_sigterm = signal.getsignal(signal.SIGTERM)
 
     def run(server, *arguments):

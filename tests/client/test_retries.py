@@ -36,6 +36,15 @@ def test_the_largest_legal_request_is_retried(translate):
     assert len(server.requests) == 2
 
 
+def test_a_reply_that_breaks_off_is_asked_for_again(translate):
+    def break_off(context):
+        context.send_initial_metadata([("reply", "has begun")])
+        context.abort(grpc.StatusCode.UNAVAILABLE, "gone")
+
+    with Scripted(failing(1, break_off)) as server:
+        assert translate(server.address, "a").text == "A"
+
+
 def test_a_retry_waits_as_long_as_the_server_asks(translate):
     with Scripted(failing(1, lambda context: shed(context, 300))) as server:
         assert translate(server.address, "a").text == "A"

@@ -1,5 +1,6 @@
 """The `dhyan` command."""
 
+import os
 import signal
 import sys
 from typing import NoReturn
@@ -25,6 +26,8 @@ def dhyan() -> None:
 
 def main() -> NoReturn:
     """Runs a command, and turns any failure into one line and a non-zero status."""
+    # gRPC's core would log each failed handshake beside the error that already names it.
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     # As an exception, SIGTERM too removes an unfinished --output.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:
