@@ -35,7 +35,7 @@ _FILES = "pdf|docx?|xlsx?|pptx?|txt|csv|json|xml|html?|png|jpe?g|gif|svg|mp[34]|
 _UNITS = "st|nd|rd|th|am|pm|[kmcg]?[mgb]|m?l|k|x"
 
 # Every rule either has a bounded length or starts only where a run starts, so a search is linear.
-_URL_TAIL = r"""(?: [.,;:!?'*]*+ (?: URL_CHAR++ | \( [^\s()<>]{0,80} \) | \[ \w{0,80} \] ) )"""
+_URL_TAIL = r"""(?: [.,;:!?'*|]*+ (?: URL_CHAR++ | \( [^\s()<>]{0,80} \) | \[ \w{0,80} \] ) )"""
 _URL_CHAR = r"""[^\s<>"“”‘’।॥|.,;:!?'*()\[\]\ufffc\p{Extended_Pictographic}]"""
 _TEXT_RULES = {
     "url": r"(?<![a-zA-Z]) (?i: [a-z]{2,12}:// | www\. | mailto: ) URL_TAIL++",

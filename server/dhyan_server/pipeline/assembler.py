@@ -59,7 +59,8 @@ class Assembler:
         changes = self._writer.copy(segment)
         if step.markup:
             return Hypothesis(step.markup.copy(changes), 0.0, FinishReason.COPIED)
-        pieces, position = [], 0
+        pieces: list[str] = []
+        position = 0
         for start, end, new in changes:
             pieces += segment.text[position:start], new
             position = end

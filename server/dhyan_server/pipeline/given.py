@@ -70,6 +70,8 @@ class TargetReader:
         pieces = self._codec.target.pieces
         last_word = max((i for i, token in enumerate(ids) if SPACE in pieces[token]), default=0)
         for kept in range(last_word, len(ids)):
+            if kept > last_word and ids[kept - 1] in PLACEHOLDER_IDS:
+                return  # the writer mends what touches a span, and may not mend the prefix
             typed = "".join(pieces[token] for token in ids[kept:])
             if typed.removeprefix(SPACE) == text[starts[kept] :] and (rest := self._longer(typed)):
                 head = Draft(text[: starts[kept]], starts[:kept], ends[:kept], placed)

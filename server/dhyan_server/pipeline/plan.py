@@ -84,7 +84,7 @@ class Planner:
     def _marked_up(
         self, index: int, text: str, passages: Iterable[tuple[Passage, Iterable[Segment]]]
     ) -> Iterator[Step]:
-        gaps = []
+        gaps: list[str] = []
         for passage, segments in passages:
             position = 0
             for segment in segments:

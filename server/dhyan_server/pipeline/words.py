@@ -57,7 +57,8 @@ def merge_matrix(attention: Matrix, target: Words, source: Words) -> Matrix:
         attention = np.add.reduceat(attention, source.firsts, axis=1)
     if len(target.firsts) < rows:
         sizes = np.array([[b - a] for a, b in pairwise([*target.firsts, rows])], np.float32)
-        attention = np.add.reduceat(attention, target.firsts, axis=0) / sizes
+        attention = np.add.reduceat(attention, target.firsts, axis=0)
+        attention /= sizes
     return attention
 
 

@@ -15,7 +15,7 @@ from dhyan_model.text import (
 )
 from dhyan_server import engine
 from dhyan_server.pipeline import english
-from dhyan_server.pipeline.draft import Draft
+from dhyan_server.pipeline.draft import BLANK, Draft
 from dhyan_server.pipeline.placeholders import columns_of, match_rows
 from dhyan_server.pipeline.segments import Segment
 
@@ -41,6 +41,8 @@ class Writer:
         self, segment: Segment, source: Encoded, output: engine.Hypothesis, head: Draft
     ) -> Draft:
         """`head` has the first tokens as the caller wrote them, and they stay as they are."""
+        if output.finish is engine.Finish.FORCED:
+            return head
         pieces = [self._pieces[token] for token in output.ids[len(head.starts) :]]
         if segment.protected:
             _restore(pieces, segment, source, output, head)
@@ -101,8 +103,11 @@ def _restore(
         for span, column in enumerate(columns_of(source))
         if span not in head.placed and span not in spans.values()
     ]
+    # After a prefix, the first piece may be the rest of a word that the caller has begun.
+    earliest = int(head is not BLANK and bool(pieces and pieces[0].text))
     for place, span in sorted(lost, reverse=True):
-        pieces.insert(place, _Piece(True, segment.protected[span].text, span, has_row=False))
+        piece = _Piece(True, segment.protected[span].text, span, has_row=False)
+        pieces.insert(max(place, earliest), piece)
 
 
 def _place_for(

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from dhyan_server import engine
 from dhyan_server.pipeline.draft import Draft
 from dhyan_server.pipeline.html.placement import Tag, place_tags
+from dhyan_server.pipeline.html.target import Target
 from dhyan_server.pipeline.offsets import Places
 from dhyan_server.pipeline.segments import Segment
 
@@ -40,7 +41,7 @@ class Markup(NamedTuple):
                 cells[start:end] = self.cells[span.start : span.end]
                 if span.start in self.margins:
                     margins[start] = self.margins[span.start]
-        tags = place_tags(self.tags, self.segment, draft, output) if self.tags else []
+        tags = place_tags(self.tags, Target(self.segment, draft, output)) if self.tags else []
         html, places = weave(cells, tags)
         return html, places.inside(margins)
 

@@ -21,6 +21,7 @@ _MARKUP = re.compile(
         ) (?P<whole>>)?""",
     re.VERBOSE | re.DOTALL,
 )
+_OPENER = re.compile(r"<(?=[a-zA-Z/!?]|\Z)")  # in text, where it could swallow a tag that we add
 _ATTRIBUTE = re.compile(r"""([^\s/=]++)(?:\s*+=\s*+("[^"]*+"|'[^']*+'|\S*+))?""")
 _RAW_TEXT_ENDS = {name: re.compile(rf"</{name}(?=[\s/>])[^<>]*+>|\Z", re.I) for name in RAW_TEXT}
 
@@ -85,8 +86,10 @@ class _Tree:
         self.items.append(Item(role, start, start + len(html), html))
 
     def add_text(self, start: int, html: str) -> None:
-        if html:
+        if html and self._translated:
             self.add(Role.TEXT, start, html)
+        elif html:
+            self.items.append(Item(Role.BLOCK, start, start + len(html), _OPENER.sub("&lt;", html)))
 
     def open(self, name: str, start: int, html: str, translated: bool | None) -> None:
         while self.open_elements and self.open_elements[-1].name in ENDED_BY.get(name, ()):
