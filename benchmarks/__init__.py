@@ -1,0 +1,1 @@
+"""`python -m benchmarks FILE`. docs/performance.md has the method and the latest figures."""
