@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dhyan_server import metrics
 
 # Each holds a thread.
-MAX_CALLS = 512
+MAX_CALLS = 256
 MAX_PARKED = 128
 
 _PARK_AFTER_SECONDS = 0.2

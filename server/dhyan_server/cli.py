@@ -94,7 +94,7 @@ def _flag(name: str, kind: Any, text: str, **more: Any) -> Callable[[Any], Any]:
 @_flag("--max-html-depth", _COUNT, "How deep HTML may nest.")
 @_flag("--max-reply-bytes", _COUNT, "The size of a unary reply.")
 @_flag(
-    "--max-admitted-tokens", click.IntRange(2), "Source tokens × beam in progress; more is shed."
+    "--max-admitted-tokens", click.IntRange(2), "Source tokens × beam in progress."
 )
 @_flag("--reader-timeout", _TIMEOUT, "How long a stream waits for its reader.")
 @_flag("--engine-timeout", _TIMEOUT, "How long a decoder step may take before liveness fails.")

@@ -51,7 +51,7 @@ class Settings:
     token_file: Path | None = None
 
     limits: Limits = field(default_factory=Limits)
-    max_admitted_tokens: int = 100_000
+    max_admitted_tokens: int = 50_000
     reader_timeout: float = 300.0
     engine_timeout: float = 20.0
 

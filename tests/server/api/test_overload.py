@@ -29,7 +29,7 @@ def test_an_idle_server_admits_any_call(capacity):
 def test_large_calls_leave_room_for_small_ones():
     admission = Admission(100_000, reader_timeout=60)
     assert len(fill(admission, 10**6)) == 3
-    assert len(fill(admission, 50)) > 100
+    assert len(fill(admission, 50)) > 50
 
 
 def test_tiny_calls_cannot_take_every_thread():
@@ -48,14 +48,14 @@ def test_surplus_stalled_streams_are_ended_oldest_first():
 def test_a_full_server_sheds_and_still_answers_probes(server, stub, faults):
     shed_before = server.metric("dhyan_shed_calls_total")
     with faults.on("hold"):
-        calls = [stub.Translate.future(request("raat din dost nadi hara")) for _ in range(600)]
-        eventually(lambda: sum(call.done() for call in calls) >= 600 - MAX_CALLS)
+        calls = [stub.Translate.future(request("raat din dost nadi hara")) for _ in range(300)]
+        eventually(lambda: sum(call.done() for call in calls) >= 300 - MAX_CALLS)
         assert wire.serving(server.address) == wire.HEALTH_NAMES
         assert stub.ListModels(pb.ListModelsRequest()).models
-        assert 90_000 < server.metric("dhyan_admitted_tokens") <= 100_000
+        assert 45_000 < server.metric("dhyan_admitted_tokens") <= 50_000
 
     shed = [call for call in calls if call.code() != grpc.StatusCode.OK]
     assert {call.code() for call in shed} == {grpc.StatusCode.RESOURCE_EXHAUSTED}
-    assert len(shed) < 100
+    assert len(shed) < 60
     assert all(int(dict(call.trailing_metadata())["grpc-retry-pushback-ms"]) > 0 for call in shed)
     assert server.metric("dhyan_shed_calls_total") == shed_before + len(shed)
