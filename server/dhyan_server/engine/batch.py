@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from dhyan_model.bundle import Description
-from dhyan_model.text import END
+from dhyan_model.text import END, START
 from dhyan_server.engine.job import Result
 from dhyan_server.engine.memory import PADDING, Memory
-from dhyan_server.engine.room import Room
+from dhyan_server.engine.room import Load
 from dhyan_server.engine.runtime import Ids, Runtime, Tensor
 from dhyan_server.engine.scheduler import Task
 from dhyan_server.engine.search import Search, Step
@@ -32,19 +32,19 @@ class Batch:
     def __init__(self, runtime: Runtime, description: Description) -> None:
         self._runtime = runtime
         self._description = description
-        self._memory = Memory(runtime, max(runtime.room.tokens, description.max_source_tokens))
+        self._memory = Memory(runtime, max(runtime.room.attended, description.max_source_tokens))
         self._members: list[_Member] = []
         self._states: Tensor = None
         self._state_count = 0
-        self._beams = 0  # the sum of their sizes
 
     def __len__(self) -> int:
         return len(self._members)
 
     @property
-    def room(self) -> Room:
-        sentences, paths, _, encoded = self._runtime.room
-        return Room(sentences - len(self), paths - self._beams, self._memory.room, encoded)
+    def load(self) -> Load:
+        jobs = [member.task.job for member in self._members]
+        longest = max([len(job.source) for job in jobs], default=0)
+        return Load(len(jobs), sum([job.beam_size for job in jobs]), longest)
 
     def join(self, tasks: Sequence[Task]) -> None:
         rows, states = self._memory.add([task.job.source for task in tasks])
@@ -56,7 +56,6 @@ class Batch:
             columns[: len(memory_rows)] = memory_rows
             search = Search(task.job, self._description.max_target_tokens, row)
             self._members.append(_Member(task, search, memory_rows, columns))
-            self._beams += task.job.beam_size
 
     def step(self) -> list[tuple[Task, Result]]:
         """Decodes one token of every sentence. Returns those that this has finished."""
@@ -69,28 +68,24 @@ class Batch:
             search.advance(step, first_row)
             if search.paths and not task.ticket.error:
                 staying.append(member)
-            else:
-                self._beams -= task.job.beam_size
-                self._memory.release(memory_rows)
+                continue
+            self._memory.release(memory_rows)
+            if not search.paths:
                 finished.append((task, search.result()))
         self._members = staying
-        return [(task, result) for task, result in finished if not task.ticket.error]
+        return finished
 
     def _decode(self) -> Step:
-        previous, parents, columns = [], [], []
-        longest, widest, guided = 0, 0, False
-        for _, search, memory_rows, own_columns in self._members:
-            longest = max(longest, len(memory_rows))
-            widest = max(widest, search.job.beam_size)
-            guided |= search.guided
-            for path in search.paths:
-                previous.append(path.last)
-                parents.append(path.row)
-                columns.append(own_columns)
+        searches = [member.search for member in self._members]
+        paths = [path for search in searches for path in search.paths]
+        width = _padded(max([len(member.memory_rows) for member in self._members]))
+        columns = np.array([member.columns for member in self._members])[:, :width]
+        widest = max([search.job.beam_size for search in searches])
+        guided = True in [search.guided for search in searches]
         feed = {
-            "previous": np.array(previous),
-            "parents": np.array(parents),
-            "columns": np.array(columns)[:, : _padded(longest)].copy(),
+            "previous": np.array([path.ids[-1] if path.ids else START for path in paths]),
+            "parents": np.array([path.row for path in paths]),
+            "columns": columns.repeat([len(search.paths) for search in searches], axis=0),
             "k": np.array([min(widest, self._description.shape.target_vocabulary - END)]),
             "states": self._states,
             "keys": self._memory.keys,
@@ -98,7 +93,7 @@ class Batch:
         }
         outputs = self._runtime.decode(feed, [*_OUTPUTS, "log_probs"] if guided else _OUTPUTS)
         self._states, ids, log_probs, attention = outputs[:4]
-        self._state_count = len(parents)
+        self._state_count = len(paths)
         return Step(ids.tolist(), log_probs.tolist(), attention, outputs[4] if guided else None)
 
 

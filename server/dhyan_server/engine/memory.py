@@ -23,10 +23,6 @@ class Memory:
         self._capacity = capacity
         self._free = list(range(capacity))  # a stack: the rows freed last are still in the cache
 
-    @property
-    def room(self) -> int:
-        return len(self._free)
-
     def add(self, sources: Sequence[tuple[int, ...]]) -> tuple[list[list[int]], Tensor]:
         """Encodes the sources. Returns the rows of each, and their first decoder states."""
         rows = []

@@ -3,21 +3,21 @@
 import threading
 from collections import deque
 from collections.abc import Iterable
-from enum import Enum
+from enum import IntEnum
 from typing import NamedTuple
 
 from dhyan_server.engine.job import Job
-from dhyan_server.engine.room import Room
+from dhyan_server.engine.room import Load, Room
 from dhyan_server.engine.ticket import Ticket
 
 _SHORT_CALL_TOKENS = 64
 
 
-class Lane(Enum):
+class Lane(IntEnum):
     """Each lane has its own batches, so a short call's steps stay small beside a document's."""
 
-    SHORT = "short"
-    BULK = "bulk"
+    SHORT = 0
+    BULK = 1
 
 
 class Task(NamedTuple):
@@ -52,24 +52,22 @@ class Scheduler:
     def waiting(self, lane: Lane) -> bool:
         return bool(self._lanes[lane])
 
-    def take(self, lane: Lane, room: Room) -> list[Task]:
-        """As many tasks as fit. The first that does not fit keeps its turn."""
+    def take(self, lane: Lane, room: Room, load: Load) -> list[Task]:
+        """As many tasks as can join `load`. The first that cannot keeps its turn."""
         taken: list[Task] = []
-        paths, tokens, longest = room.paths, room.tokens, 0
+        joining = Load()
         with self._change:
             turns = self._lanes[lane]
-            while turns and len(taken) < room.sentences and paths > 0:
+            while turns:
                 job, ticket, _ = turns[0][-1]
                 if ticket.error:
                     turns.popleft()
                     continue
-                longest = max(longest, len(job.source))
-                if len(job.source) > tokens or (
-                    taken and longest * (len(taken) + 1) > room.encoded
-                ):
+                load, joining = load.plus(job), joining.plus(job)
+                if load.sentences > 1 and room.filled_by(load) > 1:
                     break
-                paths -= job.beam_size
-                tokens -= len(job.source)
+                if taken and joining.sentences * joining.longest > room.encoded:
+                    break
                 tasks = turns.popleft()
                 taken.append(tasks.pop())
                 if tasks:

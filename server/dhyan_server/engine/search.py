@@ -6,12 +6,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dhyan_model.text import END, START
-from dhyan_server.engine.job import Finish, Hypothesis, Job, Result
+from dhyan_model.text import END
+from dhyan_server.engine.job import Finish, Job, Result
+from dhyan_server.engine.path import Path
 from dhyan_server.engine.repetition import SUSPICIOUS, surplus
 
 # A candidate this many nats behind the step's best is dropped, unless n-best still needs it.
 PRUNING_MARGIN = 4.0
+
+_NO_ATTENTION = np.empty((0, 0), np.float32)
 
 _Candidate = tuple[float, int, int, float]  # total, row, token, the token's log-probability
 
@@ -25,96 +28,78 @@ class Step(NamedTuple):
     log_probs: NDArray[np.float32] | None  # of every token; only while a search is `guided`
 
 
-class Path(NamedTuple):
-    """A hypothesis in the making. It carries its own attention, so none can be another's."""
-
-    total: float
-    row: int  # of the decoder states that it goes on from
-    last: int
-    ids: tuple[int, ...]
-    log_probs: tuple[float, ...]
-    attention: tuple[NDArray[np.float32], ...]
-
-
 class Search:
     """A path that ends narrows the beam by one, and the search is over when none is alive."""
 
     def __init__(self, job: Job, max_target_tokens: int, row: int) -> None:
         self.job = job
-        self.paths = [Path(0.0, row, START, (), (), ())]
-        self.guided = bool(job.prefix or job.after_prefix)
+        self.paths = [Path(None, (), 0.0, 0.0, _NO_ATTENTION, row)]
         self._guided_steps = len(job.prefix) + bool(job.after_prefix)
+        self.guided = self._guided_steps > 0
         allowed = min(max_target_tokens, len(job.prefix) + 2 * len(job.source) + 12)
         self._limit = max(allowed, len(job.prefix))
-        self._finished: list[Hypothesis] = []
+        self._finished: list[tuple[Path, Finish]] = []
 
     def advance(self, step: Step, first_row: int) -> None:
         """Extends each path by a token. The paths' rows in `step` begin at `first_row`."""
-        old, self.paths = self.paths, []
-        length = len(old[0].ids) + 1
         if self.guided:
-            chosen = self._follow(old[0], step, first_row)
-            self.guided = length < self._guided_steps
+            chosen = self._narrow(self._permitted(step, first_row))
+            self.guided = len(self.paths[0].ids) + 1 < self._guided_steps
         elif self.job.beam_size == 1:
-            log_prob = step.best_log_probs[first_row][0]
-            chosen = [(old[0].total + log_prob, first_row, step.best_ids[first_row][0], log_prob)]
+            token, log_prob = step.best_ids[first_row][0], step.best_log_probs[first_row][0]
+            chosen = [(self.paths[0].total + log_prob, first_row, token, log_prob)]
         else:
-            chosen = self._choose(old, step, first_row)
+            chosen = self._narrow(self._likeliest(step, first_row))
+
+        parents, self.paths = self.paths, []
         for total, row, token, log_prob in chosen:
-            _, _, _, ids, log_probs, attention = old[row - first_row]
-            ids += (token,)
-            path = Path(
-                total, row, token, ids, (*log_probs, log_prob), (*attention, step.attention[row])
-            )
+            parent = parents[row - first_row]
+            ids = (*parent.ids, token)
+            path = Path(parent, ids, total, log_prob, step.attention, row)
             if token == END:
-                self._finish(path, length, Finish.FORCED if self.job.forced else Finish.END)
+                self._finished.append((path, Finish.FORCED if self.job.forced else Finish.END))
             elif ids.count(token) >= SUSPICIOUS and (extra := surplus(ids, self.job)):
-                self._finish(path, length - extra, Finish.REPETITION)
-            elif length >= self._limit:
-                self._finish(path, length, Finish.LENGTH)
+                self._finished.append((path.without(extra), Finish.REPETITION))
+            elif len(ids) >= self._limit:
+                self._finished.append((path, Finish.LENGTH))
             else:
                 self.paths.append(path)
 
     def result(self) -> Result:
         """Hypotheses that were cut only fill the places that whole ones leave."""
-        found = self._finished
+        found, penalty = self._finished, self.job.length_penalty
         if len(found) > 1:
-            found = list({hypothesis.ids: hypothesis for hypothesis in found}.values())
-            found.sort(key=lambda hypothesis: (hypothesis.finish != Finish.END, -hypothesis.score))
-            found = sorted(found[: self.job.num_hypotheses], key=lambda each: -each.score)
-        return tuple(found)
+            found = list({path.ids: (path, finish) for path, finish in found}.values())
+            found.sort(key=lambda each: (each[1] != Finish.END, -each[0].score(penalty)))
+            del found[self.job.num_hypotheses :]
+            found.sort(key=lambda each: -each[0].score(penalty))
+        return tuple([path.hypothesis(len(self.job.source), penalty, why) for path, why in found])
 
-    def _choose(self, paths: list[Path], step: Step, first_row: int) -> list[_Candidate]:
-        width = self.job.beam_size - len(self._finished)
-        candidates = [
-            (path.total + log_prob, row, token, log_prob)
-            for row, path in enumerate(paths, first_row)
-            for token, log_prob in zip(
-                step.best_ids[row][:width], step.best_log_probs[row], strict=False
-            )
+    def _likeliest(self, step: Step, first_row: int) -> list[_Candidate]:
+        ids, log_probs, ranks = step.best_ids, step.best_log_probs, range(self._width)
+        return [
+            (path.total + log_probs[row][rank], row, ids[row][rank], log_probs[row][rank])
+            for row, path in enumerate(self.paths, first_row)
+            for rank in ranks[: len(ids[row])]
         ]
-        return self._narrow(candidates)
 
-    def _follow(self, path: Path, step: Step, row: int) -> list[_Candidate]:
+    def _permitted(self, step: Step, row: int) -> list[_Candidate]:
         assert step.log_probs is not None
+        [path] = self.paths
         position = len(path.ids)
         tokens = self.job.prefix[position : position + 1] or sorted(self.job.after_prefix or ())
         log_probs = step.log_probs[row].take(tokens).tolist()
-        return self._narrow(
-            [(path.total + p, row, token, p) for token, p in zip(tokens, log_probs, strict=True)]
-        )
+        return [(path.total + p, row, token, p) for token, p in zip(tokens, log_probs, strict=True)]
 
     def _narrow(self, candidates: list[_Candidate]) -> list[_Candidate]:
         candidates.sort(key=itemgetter(0), reverse=True)
-        del candidates[self.job.beam_size - len(self._finished) :]
+        del candidates[self._width :]
         floor = candidates[0][0] - PRUNING_MARGIN
         needed = self.job.num_hypotheses - len(self._finished)
         while len(candidates) > needed and candidates[-1][0] < floor:
             candidates.pop()
         return candidates
 
-    def _finish(self, path: Path, length: int, finish: Finish) -> None:
-        columns, log_probs = len(self.job.source), path.log_probs[:length]
-        attention = np.array([row[:columns] for row in path.attention[:length]])
-        score = sum(log_probs) / length**self.job.length_penalty
-        self._finished.append(Hypothesis(path.ids[:length], log_probs, attention, score, finish))
+    @property
+    def _width(self) -> int:
+        return self.job.beam_size - len(self._finished)
