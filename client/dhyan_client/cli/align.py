@@ -41,7 +41,7 @@ def align(
     in_flight: int,
     connection: Connection,
 ) -> None:
-    """Link the words of given pairs: the arguments, or else --input, or else standard input."""
+    """Link the words of pairs from arguments, a file or standard input."""
     if texts and path:
         raise click.UsageError("give SOURCE and TARGET or --input, not both")
     if len(texts) % 2:

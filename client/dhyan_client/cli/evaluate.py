@@ -47,7 +47,7 @@ def evaluate(
     in_flight: int,
     connection: Connection,
 ) -> None:
-    """Give BLEU and chrF for a server's translations of rows of SOURCE, a tab, REFERENCE."""
+    """Give a server's BLEU and chrF on rows of SOURCE, tab, REFERENCE."""
     from dhyan_client.cli.scores import scores  # sacrebleu would double every command's start-up
 
     file = Source(path, encoding)

@@ -12,7 +12,7 @@ from dhyan_client.results import Model
 @flags.output_format()
 @connection_flags
 def models(form: str, connection: Connection) -> None:
-    """List the models being served, the default first. jsonl adds their limits."""
+    """List the models being served, the default first."""
     with connection.open() as client:
         served = client.models()
     if form == "jsonl":
