@@ -1,0 +1,9 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - ../../base
+components:
+  - ../../components/tls
+  - ../../components/mutual-tls
+  - ../../components/tokens
+  - ../../components/monitoring
