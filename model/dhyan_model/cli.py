@@ -63,12 +63,15 @@ def train(
 @main.command()
 @click.argument("checkpoint")
 @click.argument("bundle", type=_PATH)
-def export(checkpoint: str, bundle: Path) -> None:
+@click.option("--card", type=_PATH, help="A model card in Markdown, for the checkpoint's own.")
+def export(checkpoint: str, bundle: Path, card: Path | None) -> None:
     """Write CHECKPOINT as a BUNDLE that the server loads, if its graphs agree with PyTorch."""
     with _one_line_failures():
         from dhyan_model import export
+        from dhyan_model.training.tsv import read_text
 
-        click.echo(export.export(_model_path(checkpoint), bundle))
+        text = read_text(card, "utf-8") if card else None
+        click.echo(export.export(_model_path(checkpoint), bundle, *([text] if text else [])))
 
 
 @main.command()

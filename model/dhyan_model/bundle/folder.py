@@ -68,7 +68,8 @@ def write_bundle(
     check: Callable[[Bundle], object] = lambda bundle: None,
 ) -> None:
     """Builds the folder beside `path`, lets `check` refuse it, and renames it into place."""
-    if path.exists() and not (path / MANIFEST).exists() and (path.is_file() or any(path.iterdir())):
+    path = path.resolve()
+    if path.exists() and not _replaceable(path):
         raise ModelError(f"{path} exists and is not a bundle; it was left alone")
     files = {
         _SOURCE_VOCABULARY: codec.source.model,
@@ -88,6 +89,14 @@ def write_bundle(
         if path.exists():
             shutil.move(path, Path(scratch, "old"))
         new.rename(path)
+
+
+def _replaceable(path: Path) -> bool:
+    if not path.is_dir():
+        return False
+    return not any(path.iterdir()) or all(
+        (path / n).exists() for n in (MANIFEST, _SOURCE_VOCABULARY)
+    )
 
 
 def _read_manifest(path: Path) -> _Manifest:

@@ -37,6 +37,6 @@ class Attention(nn.Module):
             scores = memory.keys @ state.unsqueeze(2)
         else:
             scores = self.energy(torch.tanh(memory.keys + self.query(state).unsqueeze(1)))
-        scores = torch.where(memory.mask, scores.squeeze(2).float(), -torch.inf)
+        scores = torch.where(memory.mask, scores.squeeze(2), -torch.inf)
         weights = scores.softmax(dim=1)
         return scores, weights, (weights.unsqueeze(1) @ memory.values).squeeze(1)

@@ -37,9 +37,8 @@ class Decoder(nn.Module):
         word to word helps with rare words (Nguyen and Chiang, 2018).
         """
         mean = (states * mask.unsqueeze(2)).sum(dim=1) / mask.sum(dim=1, keepdim=True)
-        keys = self.attention.keys(states)
-        values = torch.cat([states, words], dim=2).to(keys.dtype)
-        return Memory(keys, values, mask), torch.tanh(self.bridge(mean))
+        memory = Memory(self.attention.keys(states), torch.cat([states, words], dim=2), mask)
+        return memory, torch.tanh(self.bridge(mean))
 
     def embed(self, previous: Tensor) -> Tensor:
         return self.dropout.forward(self.embedding(previous))

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-_WORD = re.compile(r"[A-Za-z]+")
+_WORD = re.compile(r"(?<![\w'’])[A-Za-z]+")
 _INSIDE_SENTENCE = re.compile(r"(?<=[a-z,] )[A-Za-z]+")
 _SENTENCE_START = re.compile(r"(?:^|(?<=[.?!] ))[a-z]")
 _QUESTION = re.compile(

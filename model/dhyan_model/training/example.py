@@ -55,6 +55,7 @@ def parse(source: str, target: str, settings: TextSettings) -> Example | None:
         else:
             target_words.append(_target_word(target[start:end], spaced))
     example = Example([w for w in source_words if w], [w for w in target_words if w], [], [])
+    example.links = hole_links(example)
     return example if example.source and example.target else None
 
 

@@ -93,7 +93,9 @@ class Recipe(_Table, frozen=True):
     def read(cls, path: Path) -> Self:
         """Paths may hold environment variables, and are relative to the recipe's folder."""
 
-        def locate(_: type, value: str) -> Path:
+        def locate(_: type, value: object) -> Path:
+            if not isinstance(value, str):
+                raise TypeError("Expected a path in quotes")
             return path.parent / os.path.expandvars(value)
 
         try:

@@ -59,7 +59,9 @@ class Trainer:
         """Trains until the budget is spent. `on_step` is told what share of it is."""
         progress, training = self._progress, self._recipe.training
         if self._recipe.init and not progress.steps:
-            _log.info(f"before training  {self._validate()[1]}")
+            progress.best_bleu, scores = self._validate()
+            self._model.save(self._folder / BEST)
+            _log.info(f"before training  {scores}")
         if self._done() >= 1:
             return progress
         batches = Batches(stream, self._model.codec, self._recipe, training.seed + progress.steps)
