@@ -6,7 +6,9 @@ from itertools import accumulate
 
 import regex
 
-GRAPHEME = regex.compile(r"\X")
+# \X alone would do, but takes quadratic time over a run of flags.
+ONE_GRAPHEME = r"(?:\p{GCB=RI}{1,2}+[\p{GCB=Extend}\p{GCB=ZWJ}\p{GCB=SpacingMark}]*+|\X)"
+GRAPHEME = regex.compile(ONE_GRAPHEME)
 
 _UNUSUAL = re.compile(
     r"[^\x00-\u02ff\u2010-\u2027₹\u0904-\u0939\u0958-\u0961\u0964-\u0970]"

@@ -1,20 +1,27 @@
 """The form in which the model sees a word, and the way back to the word as it was written."""
 
+import re
 import unicodedata
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Literal, NamedTuple
 
 import regex
 
+from dhyan_model.text.graphemes import GRAPHEME
+from dhyan_model.text.protect import LONGEST_WORD
 from dhyan_model.text.romanise import romanise
 from dhyan_model.text.settings import TextSettings
 
-_GRAPHEME = regex.compile(r"\X")
+# NFC is for targets, NFKC for sources, and NFKD for sources that will be romanised.
+_Style = Literal["NFC", "NFKC", "NFKD"]
+
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{Cc}\p{Variation_Selector}]")
-_ACCENT = regex.compile(r"[\u0300-\u036f\u0951-\u0954]")
+_NO_ACCENTS = dict.fromkeys([*range(0x300, 0x370), *range(0x951, 0x955)])
+_DRAWN_OUT = re.compile(r"(.)\1\1")
 _QUOTES = str.maketrans("‘’‚“”„", "'''\"\"\"")
 _MARKS = _QUOTES | str.maketrans("।॥|॰–—`", "....--'")
 _FOLDS = [
-    (regex.compile(pattern), replacement)
+    (re.compile(pattern), replacement)
     for pattern, replacement in [
         ("ee", "i"),
         ("oo", "u"),
@@ -37,20 +44,20 @@ class Form(NamedTuple):
 def source_form(word: str, settings: TextSettings) -> Form:
     """Lower case and one encoding; with `romanise`, plain Latin letters too."""
     if not settings.romanise:
-        return _map_graphemes(word, "NFKC", lower=True, table=_QUOTES)
-    decomposed = _map_graphemes(word, "NFKD", lower=True, table=_MARKS)
-    chars: list[str] = []
-    ends: list[int] = []
-    for spelled, end in zip(romanise(decomposed.text), decomposed.ends, strict=True):
-        for char in _ACCENT.sub("", spelled):
-            if chars[-2:] != [char, char]:  # "nahiiiii"
-                chars.append(char)
-                ends.append(end)
-    return Form("".join(chars), ends)
+        return _map_graphemes(word, "NFKC")
+    form = _map_graphemes(word, "NFKD")
+    if not form.text.isascii():
+        spelled = [part.translate(_NO_ACCENTS) for part in romanise(form.text)]
+        ends = [end for part, end in zip(spelled, form.ends, strict=True) for _ in part]
+        form = Form("".join(spelled), ends)
+    if _DRAWN_OUT.search(form.text):  # "nahiiiii"
+        kept = [i for i, char in enumerate(form.text) if form.text[max(0, i - 2) : i] != 2 * char]
+        form = Form("".join(form.text[i] for i in kept), [form.ends[i] for i in kept])
+    return form
 
 
 def target_form(word: str) -> Form:
-    return _map_graphemes(word, "NFC", lower=False, table=_QUOTES)
+    return _map_graphemes(word, "NFC")
 
 
 def match_key(word: str, settings: TextSettings) -> str:
@@ -62,11 +69,19 @@ def match_key(word: str, settings: TextSettings) -> str:
     return key
 
 
-def _map_graphemes(word: str, form: str, *, lower: bool, table: dict[int, int]) -> Form:
-    parts, ends = [], []
-    for grapheme in _GRAPHEME.finditer(word):
-        part = unicodedata.normalize(form, _INVISIBLE.sub("", grapheme[0]))  # type: ignore[arg-type]
-        part = (part.lower() if lower else part).translate(table).replace(" ", "")
-        parts.append(part)
-        ends += [grapheme.end()] * len(part)
-    return Form("".join(parts), ends)
+def _map_graphemes(word: str, style: _Style) -> Form:
+    text, end = "", 0
+    ends: list[int] = []
+    for grapheme in word if word.isascii() else GRAPHEME.findall(word, concurrent=False):
+        part = _normalise(grapheme[:LONGEST_WORD], style)  # Unicode's sorting of marks is quadratic
+        text += part
+        end += len(grapheme)
+        ends += [end] * len(part)
+    return Form(text, ends)
+
+
+@lru_cache(4096)
+def _normalise(grapheme: str, style: _Style) -> str:
+    part = unicodedata.normalize(style, _INVISIBLE.sub("", grapheme))
+    part = part if style == "NFC" else part.lower()
+    return part.translate(_MARKS if style == "NFKD" else _QUOTES).replace(" ", "")

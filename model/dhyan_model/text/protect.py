@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import regex
 
-from dhyan_model.text.graphemes import has_plain_edges, widen_to_graphemes
+from dhyan_model.text.graphemes import ONE_GRAPHEME, has_plain_edges, widen_to_graphemes
 from dhyan_model.text.settings import TextSettings
 
 
@@ -36,6 +36,7 @@ _UNITS = "st|nd|rd|th|am|pm|[kmcg]?[mgb]|m?l|k|x"
 
 # Every rule either has a bounded length or starts only where a run starts, so a search is linear.
 _URL_TAIL = r"""(?: [.,;:!?'*|]*+ (?: URL_CHAR++ | \( [^\s()<>]{0,80} \) | \[ \w{0,80} \] ) )"""
+_WORD_CHAR = r"[\p{L}\p{M}\u200c\u200d]"
 _URL_CHAR = r"""[^\s<>"“”‘’।॥|.,;:!?'*()\[\]\ufffc\p{Extended_Pictographic}]"""
 _TEXT_RULES = {
     "url": r"(?<![a-zA-Z]) (?i: [a-z]{2,12}:// | www\. | mailto: ) URL_TAIL++",
@@ -44,7 +45,8 @@ _TEXT_RULES = {
         (?: {_DOMAINS} | {_FILES} ) \b (?: (?= [/:]\w | \?\w++= ) URL_TAIL++ )?""",
     "path": r"(?<![^\s(\"']) (?: [~.]{0,2} / (?=[a-zA-Z]) | [A-Z]:\\ ) URL_TAIL++",
     "handle": r"(?<!\w) [@#] \w++ (?: [.-] [a-zA-Z0-9_]++ )*+",
-    "variable": r"""[$%#]? \{ (?: [^{}\n] | \{ [^{}\n]{0,80}+ \} ){0,80}+ \} | \$ [a-zA-Z_]\w*+
+    "variable": r"""[$%#]? \{ (?: [^{}\n]{1,80}+ | \{ [^{}\n]{0,80}+ \} ){0,8}+ \}
+        | \$ [a-zA-Z_]\w*+
         | % (?: \d\$ | \(\w{1,80}\) )? [\d.]{0,4} (?: [sdif] \b | @ ) | % [A-Z_]{2,80} %""",
     "markup": r"</? [a-zA-Z] [^<>\n]{0,200}+ > | &\#? [a-zA-Z0-9]{2,8} ; | ` [^`\n]{1,200}+ `",
     "identifier": r"""(?<!\w) (?: _*+ [a-zA-Z0-9]++ (?: _++ [a-zA-Z0-9]++ )++ _*+
@@ -55,10 +57,10 @@ _TEXT_RULES = {
         (?: [-/] (?: [a-zA-Z]++ - ){0,3} [a-zA-Z]*+ [0-9] [a-zA-Z0-9]*+
           | [-/] [A-Z]++ \b | \. [0-9]++ )*+""",
     "other script": r"FOREIGN \X (?: [ ]? FOREIGN \X | [\p{Lm}\u3001-\u303f！，？،؟۔] )*+",
-    "endless word": rf"(?<![\p{{L}}\p{{M}}]) [\p{{L}}\p{{M}}]{{{LONGEST_WORD + 1},}}+",
+    "endless word": rf"(?<!{_WORD_CHAR}) {_WORD_CHAR}{{{LONGEST_WORD + 1},}}+",
 }
 _EMOJI_RULES = {
-    "emoji": r"(?: (?= [\p{Extended_Pictographic}\p{So}•--\ufffc] | .\ufe0f?\u20e3 ) \X )++",
+    "emoji": r"(?: (?= [\p{Extended_Pictographic}\p{So}•--\ufffc] | .\ufe0f?\u20e3 ) GRAPHEME )++",
     "emoticon": r"(?<!\S) (?: [:;] '? -? (?: [()]++ | [DPpO/] ) | <3 | : [a-z_]{2,40} : ) (?!\w)",
     "ruler": r"[-.!?–—]{7,}+",
 }
@@ -117,11 +119,13 @@ def _patterns(scripts: tuple[str, ...]) -> tuple[re.Pattern[str], regex.Pattern[
     small_letter = regex.compile(rf"[[{known}]&&[\p{{Ll}}\p{{Lo}}\p{{M}}]]", regex.VERSION1)
     letters = "".join(small_letter.findall("".join(map(chr, range(0x1000)))))
     capital = "[A-Z]?+" if "Latin" in scripts else ""
-    word = rf"(?![rR]s\b){capital}[{letters}]{{1,{LONGEST_WORD - 1}}}+[.,?!।]{{0,3}}+(?:\s++|\Z)"
+    part = rf"[{letters}]{{1,{LONGEST_WORD - 1}}}+"
+    word = rf"""[("“]?+(?![rR]s\b){capital}{part}(?:[-'’]{part})?+[.,?!।)"”]{{0,3}}+(?:\s++|\Z)"""
 
     groups = [f"(?P<{name}> {' | '.join(rules.values())} )" for name, (_, rules) in _GROUPS.items()]
     pattern = " | ".join([*groups, rf"[[{known}]&&[\p{{L}}\p{{M}}]]++", "(?s:.)"])
     for name, meaning in [
+        ("GRAPHEME", ONE_GRAPHEME),
         ("URL_TAIL", _URL_TAIL),
         ("URL_CHAR", _URL_CHAR),
         ("FOREIGN", rf"(?= [\p{{L}}--[{known}\p{{Script=Common}}]] )"),

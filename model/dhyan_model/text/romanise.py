@@ -21,7 +21,7 @@ _OTHERS = {"ॐ": "om", "ऽ": "", _VISARGA: "h"}
 _CONJUNCTS = {("j", "ञ"): ("g", "y"), ("ch", "च"): ("c", "ch"), ("ch", "छ"): ("c", "chh")}
 
 
-@dataclass
+@dataclass(slots=True)
 class _Syllable:
     position: int  # of its first character
     consonant: str
@@ -34,8 +34,9 @@ def romanise(word: str) -> list[str]:
     """What each character of a decomposed word becomes. Other scripts pass through."""
     spelled = [""] * len(word)
     syllables: list[_Syllable] = []
+    none_yet = _Syllable(0, "", "")
     for position, char in enumerate(word):
-        last = syllables[-1] if syllables else _Syllable(position, "", "")
+        last = syllables[-1] if syllables else none_yet
         if char in _CONSONANTS:
             consonant = _CONSONANTS[char]
             if not last.vowel and (last.consonant, char) in _CONJUNCTS:

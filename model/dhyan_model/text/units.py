@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import regex
 
+from dhyan_model.text.graphemes import ONE_GRAPHEME
 from dhyan_model.text.protect import Protected
 
 _LETTERS = r"(?:(?=\p{L})\X)++"
-_UNIT = regex.compile(rf"{_LETTERS}(?:['’]{_LETTERS})*+|(?:(?=\d)\X)++|(?=\S)\X")
+_UNIT = regex.compile(rf"{_LETTERS}(?:['’]{_LETTERS})*+|(?:(?=\d)\X)++|(?=\S){ONE_GRAPHEME}")
 
 
 class Unit(NamedTuple):
@@ -21,8 +22,12 @@ def split_units(text: str, protected: Sequence[Protected]) -> list[Unit]:
     units: list[Unit] = []
     position = 0
     for index, span in enumerate(protected):
-        units += (Unit(*match.span(), None) for match in _UNIT.finditer(text, position, span.start))
+        units += _units(text, position, span.start)
         units.append(Unit(span.start, span.end, index))
         position = span.end
-    units += (Unit(*match.span(), None) for match in _UNIT.finditer(text, position))
-    return units
+    return units + _units(text, position, len(text))
+
+
+def _units(text: str, start: int, end: int) -> list[Unit]:
+    matches = _UNIT.finditer(text, start, end, concurrent=False)
+    return [Unit(match.start(), match.end(), None) for match in matches]

@@ -1,7 +1,6 @@
 """A SentencePiece vocabulary, with the special and placeholder ids that all models share."""
 
 import io
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Self
 
@@ -26,7 +25,7 @@ PLACEHOLDER_IDS = range(END + 1, END + 1 + len(_PLACEHOLDERS))
 
 def placeholder_ids(kinds: Iterable[Kind], first_slot: int = 0) -> list[int]:
     """The placeholder of each protected span of a sentence."""
-    seen: Counter[Kind] = Counter()
+    seen = [0] * len(Kind)
     ids = []
     for kind in kinds:
         ids.append(PLACEHOLDER_IDS[2 * (kind * SLOTS + (first_slot + seen[kind]) % SLOTS)])

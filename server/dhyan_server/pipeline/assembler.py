@@ -113,7 +113,8 @@ class Assembler:
         starts, ends = frame.spans(words.starts, words.ends)
         links = [
             (source_starts[i], source_ends[i], starts[j], ends[j], weight)
-            for i, j, weight in find_links(matrix[: len(starts) - (starts[-1] == ends[-1]), :-1])
+            for i, j, weight in find_links(matrix[: len(starts) - ended, :-1])
+            if starts[j] < ends[j] and source_starts[i] < source_ends[i]
         ]
         log_probs: Sequence[float]
         if self._level is AttentionLevel.WORDS:

@@ -42,14 +42,17 @@ class Call:
         self._windows: deque[_Window] = deque()
         self._cancelled = False
 
-    def parts(self, deadline: float | None = None) -> Generator[Part, None, None]:
+    def parts(
+        self, deadline: float | None = None, window_steps: int = WINDOW_STEPS
+    ) -> Generator[Part, None, None]:
         """In order, and lazily. `deadline` is a time of `time.monotonic()`.
 
+        Smaller windows bring the first part sooner and hold less, at some cost in throughput.
         An InvalidArgumentError comes before the first part or not at all. The engine's
         TimeoutError, CancelledError and EngineError pass through. Closing drops what is left.
         """
         try:
-            while len(self._windows) < WINDOWS_AHEAD and self._submit():
+            while len(self._windows) < WINDOWS_AHEAD and self._submit(window_steps):
                 pass
             while self._windows:
                 # `cancel` sets the flag first, so it is seen here or it reaches the ticket.
@@ -57,7 +60,7 @@ class Call:
                     raise CancelledError("the call was cancelled")
                 yield from self._finish(self._windows[0], deadline)
                 self._windows.popleft()
-                self._submit()
+                self._submit(window_steps)
         finally:
             self.cancel()
 
@@ -67,11 +70,11 @@ class Call:
         for window in self._windows.copy():
             window.ticket.cancel()
 
-    def _submit(self) -> bool:
+    def _submit(self, window_steps: int) -> bool:
         """Prepares and queues the next window, if there is one."""
         started = time.perf_counter()
         steps, jobs, tokens = [], [], 0
-        for step in islice(self._steps, WINDOW_STEPS):
+        for step in islice(self._steps, window_steps):
             steps.append(step)
             for job in step.jobs:
                 jobs.append(job)

@@ -2,7 +2,7 @@
 
 _ORDINALS = {"1": "st", "2": "nd", "3": "rd"}
 _CLAUSE_OPENERS = frozenset(
-    "a after also although an and as at because before but by for from he her his how if in is it"  # noqa: SIM905
+    "a after also although an and as at because before but by for from he her his how if in is it"
     " its my now of on or our she since so that the their then there these they this those to was"
     " we what when where which while who why with you your".split()
 )

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from dhyan_model.text import Kind, Protected, TextSettings, find_protected, match_key, split_units
 from dhyan_server.errors import InvalidArgumentError
+from dhyan_server.pipeline.checks import MAX_TERM_CHARACTERS
 from dhyan_server.pipeline.options import Pair
 
 _DEVANAGARI = re.compile("[\u0904-\u0939]")
@@ -95,8 +96,8 @@ class Glossary:
     ) -> tuple[tuple[_Word, ...], list[int], list[int]]:
         words, starts, ends = [], [], []
         for start, end, index in split_units(text, protected):
-            if index is None:
-                word = _word(text[start:end], self._settings)
+            if index is None:  # the cache need not hold more than can match
+                word = _word(text[start:end][: MAX_TERM_CHARACTERS + 1], self._settings)
             else:
                 word = _Word(protected[index].text.lower(), protected[index].text)
             if word.key:

@@ -9,18 +9,17 @@ from typing import NamedTuple
 
 from dhyan_model.bundle import Bundle
 from dhyan_model.text import (
-    UNKNOWN,
     Encoded,
     Kind,
     Protected,
     find_protected,
     has_plain_edges,
     make_protected,
-    split_units,
     widen_to_graphemes,
 )
 from dhyan_server.errors import check_limit
 from dhyan_server.pipeline.clauses import COMFORTABLE, clause_starts
+from dhyan_server.pipeline.extra_spans import with_marker, with_unreadable
 from dhyan_server.pipeline.glossary import Glossary
 from dhyan_server.pipeline.results import Span
 from dhyan_server.pipeline.sentences import sentence_ends
@@ -98,10 +97,11 @@ class Segmenter:
         start, text, protected, _, continues = segment
         if not _has_words(text, protected):
             return segment
+        if not continues:
+            protected = with_marker(text, protected)
         encoded = self._codec.encode_source(text, protected)
-        if UNKNOWN in encoded.ids:
-            protected = _with_unreadable(text, protected, encoded)
-            encoded = self._codec.encode_source(text, protected)
+        if len(more := with_unreadable(text, protected, encoded)) > len(protected):
+            protected, encoded = more, self._codec.encode_source(text, more)
         readable = len(encoded.ids) > len(protected) + 1 and _has_words(text, protected)
         return Segment(start, text, protected, encoded if readable else None, continues)
 
@@ -159,17 +159,3 @@ def _part(text: str, span: Protected, seams: Sequence[int], origin: int) -> list
         make_protected(text, span.start + start, span.start + end, Kind.NUMBER)
         for start, end in _trimmed(text[span.start : span.end], cuts)
     ]
-
-
-def _with_unreadable(
-    text: str, protected: Sequence[Protected], encoded: Encoded
-) -> list[Protected]:
-    """Protects the words and marks that the vocabulary cannot spell, which would else be lost."""
-    unknown = [s for s, token in zip(encoded.starts, encoded.ids, strict=True) if token == UNKNOWN]
-    spans = []
-    for start, end, index in split_units(text, protected):
-        if index is not None:
-            spans.append(protected[index])
-        elif bisect_left(unknown, start) < bisect_left(unknown, end):
-            spans.append(make_protected(text, start, end, Kind.TEXT))
-    return spans

@@ -13,14 +13,14 @@ _NEXT_INITIAL = re.compile(r"([\u0900-\u0963]+)[.॰]")
 _LOOK_BACK = 16  # enough for two abbreviations
 
 _ABBREVIATIONS = frozenset(
-    "डॉ डा प्रो श्री श्रीमती सुश्री कु पं स्व मो मि रु रू सं नं पृ कि.मी ई.पू"  # noqa: SIM905
+    "डॉ डा प्रो श्री श्रीमती सुश्री कु पं स्व मो मि रु रू सं नं पृ कि.मी ई.पू"
     " dr mr mrs ms prof shri smt sh pt st sr jr capt col gen lt rs vs approx dept govt pvt"
     " e.g i.e bzw ca nr usw".split()
 )
-_BEFORE_NUMBERS = frozenset("no p pp fig ch vol jan feb aug sep sept oct nov dec".split())  # noqa: SIM905
+_BEFORE_NUMBERS = frozenset("no p pp fig ch vol jan feb aug sep sept oct nov dec".split())
 # English letters as Hindi spells them. Some are words too, and are initials only beside another.
-_INITIALS = frozenset("बी डी एफ एच जे एल एम एन क्यू आर एस टी यू वी डब्ल्यू एक्स वाई जेड".split())  # noqa: SIM905
-_WORDS_OR_INITIALS = _INITIALS | frozenset("ए सी ई जी आई के ओ पी".split())  # noqa: SIM905
+_INITIALS = frozenset("बी डी एफ एच जे एल एम एन क्यू आर एस टी यू वी डब्ल्यू एक्स वाई जेड".split())
+_WORDS_OR_INITIALS = _INITIALS | frozenset("ए सी ई जी आई के ओ पी".split())
 
 
 def sentence_ends(line: str, protected: Sequence[Protected]) -> Iterator[int]:

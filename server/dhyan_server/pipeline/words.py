@@ -20,45 +20,41 @@ class Words(NamedTuple):
     ends: list[int]
 
 
-def find_words(text: str, starts: Sequence[int], ends: Sequence[int], ended: bool) -> Words:
-    words = firsts, word_starts, word_ends = Words([], [], [])
+def find_words(text: str, starts: list[int], ends: list[int], ended: bool) -> Words:
+    """An empty token goes with the word before it, unless it opens a run."""
+    firsts: list[int] = []
     core = 0  # once this run has had a letter: the number of words up to that letter's
-    first = 0  # an empty token goes with the word that it touches, or else with the next
     position = -1
     for token in range(len(starts) - ended):
         start, end = starts[token], ends[token]
+        wordy = start < end and (text[start].isalnum() or _ALPHANUMERIC.search(text, start, end))
         if start != position:
-            core = 0
-        if start == end:
-            first += start == position and first == token
-            continue
-        wordy = text[start].isalnum() or _ALPHANUMERIC.search(text, start, end)
-        if wordy and core:
-            del firsts[core:], word_starts[core:], word_ends[core:]
-            word_ends[-1] = end
-        else:
-            firsts.append(first)
-            word_starts.append(start)
-            word_ends.append(end)
+            firsts.append(token)
+            core = len(firsts) if wordy else 0
+        elif wordy and core:
+            del firsts[core:]
+        elif start < end:
+            if starts[firsts[-1]] < start:
+                firsts.append(token)
             if wordy:
                 core = len(firsts)
-        first, position = token + 1, end
-    if ended or not firsts:
-        firsts.append(len(starts) - 1 if firsts else 0)
-        word_starts.append(len(text))
-        word_ends.append(len(text))
-    return words
+        position = end
+    if ended:
+        firsts.append(len(starts) - 1)
+    if len(firsts) == len(starts):
+        return Words(firsts, starts, ends)
+    word_ends = [ends[first - 1] for first in firsts[1:]] + ends[-1:]
+    return Words(firsts, [starts[first] for first in firsts], word_ends)
 
 
 def merge_matrix(attention: Matrix, target: Words, source: Words) -> Matrix:
     """Columns are summed and rows averaged, so each row still sums to 1."""
     rows, columns = attention.shape
     if len(source.firsts) < columns:
-        attention = np.add.reduceat(attention, source.firsts, axis=1)
+        attention = np.add.reduceat(attention, source.firsts, 1)
     if len(target.firsts) < rows:
-        sizes = np.array([[b - a] for a, b in pairwise([*target.firsts, rows])], np.float32)
-        attention = np.add.reduceat(attention, target.firsts, axis=0)
-        attention /= sizes
+        attention = np.add.reduceat(attention, target.firsts, 0)
+        attention /= np.add.reduce(attention, 1, keepdims=True)  # a row's sum counts its tokens
     return attention
 
 

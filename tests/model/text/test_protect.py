@@ -15,7 +15,8 @@ SPANS = {
         | ${total} | {0} | %s | %1$d | %(count)d | %.2f | $HOME | <b> | &amp; | `ls -l` | user_id
         | iPhone | WhatsApp | ORD-2024-XY | 1Z999AA1 | COVID-19 | v1.2.3 | INV/2024/07
         | 550e8400-e29b-41d4-a716-446655440000 | வணக்கம் நண்பா | コーヒー | شکریہ | += | €""",
-    Kind.EMOJI: "😆😆 | 👨\u200d👩\u200d👧 | 👍🏽 | 🇮🇳 | 1\ufe0f\u20e3 | :-) | <3 | :tea: | © | ........",
+    Kind.EMOJI: """😆😆 | 👨\u200d👩\u200d👧 | 👍🏽 | 🇮🇳 | 1\ufe0f\u20e3
+        | :-) | <3 | :tea: | © | ........""",
 }
 
 

@@ -47,7 +47,8 @@ def check_translation(text, translation, sentences, options):
             copied = hypothesis.finish_reason is FinishReason.COPIED
             if copied or options.attention is AttentionLevel.NONE:
                 assert hypothesis.attention is None
-                assert not (hypothesis.tokens.texts or hypothesis.links)
+                assert not hypothesis.tokens.texts
+                assert not hypothesis.links
                 assert not sentence.source_tokens.texts
             else:
                 _check_hypothesis(source, sentence, hypothesis, options)

@@ -71,3 +71,18 @@ def test_a_run_without_spaces_still_fits_the_model(babbler, text):
     sentences = babbler.translate(text).sentences
     limit = babbler.bundle.description.max_source_tokens
     assert max(len(sentence.source_tokens.texts) for sentence in sentences) <= limit
+
+
+@pytest.mark.parametrize("marker", ["-", "*", "•", "##", ">", "12.", "3)", "(a)", "😀"])
+def test_a_list_marker_stays_in_front_of_its_sentence(toy, marker):
+    translation = toy.translate(f"{marker} lal ghar")
+    assert translation.text.startswith(f"{marker} ")
+    assert translation.sentences[0].source_tokens.texts == [marker, "lal", "ghar", "</s>"]
+
+
+def test_an_acronym_is_one_token_unless_the_text_is_shouted(babbler):
+    def tokens(text):
+        return set(babbler.translate(text).sentences[0].source_tokens.texts)
+
+    assert tokens("chai OTP IRCTC PIYO") & {"OTP", "IRCTC", "PIYO"} == {"OTP", "IRCTC"}
+    assert "MAT" not in tokens("CHAI MAT PIYO")

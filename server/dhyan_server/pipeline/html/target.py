@@ -28,6 +28,7 @@ class Target:
         stops = zip(self.starts, [*self.starts[1:], len(draft.text)], strict=True)
         self.ends = [start + len(draft.text[start:stop].rstrip()) for start, stop in stops]
         self._worded = _worded(draft.text, self.starts)
+        self._unworded = sorted(set(range(len(self.starts))) - set(self._worded))
 
         weights = np.zeros((len(self.starts), len(self._source_starts)))
         for row, (start, end) in enumerate(zip(draft.starts, draft.ends, strict=True)):
@@ -48,8 +49,11 @@ class Target:
     def shares(self, columns: range) -> list[float]:
         """For each word, how much of its attention lies on these columns."""
         shares = self._before[max(columns.start, columns.stop)] - self._before[columns.start]
-        if all(column in columns for column in self._worded_columns):
-            shares[self._worded] = 1  # even a word that only looked at the full stop
+        worded = sum(column in columns for column in self._worded_columns)
+        if worded == len(columns):  # a tag around words does not move to a comma
+            shares[self._unworded] = -0.1
+        if worded == len(self._worded_columns):  # even a word that looked at the full stop
+            shares[self._worded] = 1
         return list(shares.tolist())
 
     def _word_at(self, position: int) -> int:
