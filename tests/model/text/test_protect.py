@@ -62,3 +62,9 @@ def test_spans_are_ordered_whole_graphemes_and_hold_every_digit(text):
     assert set(edges) <= grapheme_edges(text)
     covered = {index for span in spans for index in range(span.start, span.end)}
     assert {index for index, char in enumerate(text) if char.isdecimal()} <= covered
+
+
+@pytest.mark.parametrize("name", ["Elvish", "Latin}|.", ""])
+def test_an_unknown_script_is_refused(name):
+    with pytest.raises(ValueError, match="is not the name of a Unicode script"):
+        TextSettings(("Latin", name))
