@@ -10,7 +10,7 @@ from dhyan_server import metrics
 
 # Each holds a thread.
 MAX_CALLS = 256
-MAX_PARKED = 128
+MAX_PARKED = 64
 
 _PARK_AFTER_SECONDS = 0.2
 _RETRY_SECONDS = (0.05, 5.0)

@@ -46,6 +46,13 @@ class _Seconds(click.FloatRange):
         return seconds
 
 
+class _Flag(click.Option):
+    def get_help_extra(self, ctx: click.Context) -> click.types.OptionHelpExtra:
+        extra = super().get_help_extra(ctx)
+        extra.pop("range", None)  # bounds that nobody meets would crowd the help
+        return extra
+
+
 _COUNT = click.IntRange(1, 2**31 - 1)
 _SECONDS = _Seconds(0, 1_000_000)
 _TIMEOUT = _Seconds(0, 1_000_000, min_open=True)
@@ -60,8 +67,10 @@ def _flag(name: str, kind: Any, text: str, **more: Any) -> Callable[[Any], Any]:
         if (default := getattr(owner, field, None)) is not None:
             more.setdefault("default", default)
     variable = f"DHYAN_{field.upper()}"
+    if isinstance(kind, click.IntRange):
+        more["metavar"] = "N"
     return click.option(
-        name, type=kind, help=text, envvar=variable, show_envvar=True, show_default=True, **more
+        name, cls=_Flag, type=kind, help=text, envvar=variable, show_default=True, **more
     )
 
 
@@ -93,9 +102,7 @@ def _flag(name: str, kind: Any, text: str, **more: Any) -> Callable[[Any], Any]:
 @_flag("--max-glossary-entries", _COUNT, "Glossary entries in a call.")
 @_flag("--max-html-depth", _COUNT, "How deep HTML may nest.")
 @_flag("--max-reply-bytes", _COUNT, "The size of a unary reply.")
-@_flag(
-    "--max-admitted-tokens", click.IntRange(2), "Source tokens × beam in progress."
-)
+@_flag("--max-admitted-tokens", click.IntRange(2), "Source tokens × beam in progress.")
 @_flag("--reader-timeout", _TIMEOUT, "How long a stream waits for its reader.")
 @_flag("--engine-timeout", _TIMEOUT, "How long a decoder step may take before liveness fails.")
 @_flag("--drain-delay", _SECONDS, "How long new calls are still taken after SIGTERM.")
@@ -104,7 +111,10 @@ def _flag(name: str, kind: Any, text: str, **more: Any) -> Callable[[Any], Any]:
 @_flag("--log-level", click.Choice(get_args(logs.Level)), "At info, each call has a line.")
 @_flag("--otlp-endpoint", click.STRING, "Send traces to this OTLP/gRPC collector.", metavar="URL")
 def command(model: tuple[Path, ...], cache_size: int, **flags: Any) -> int:
-    """Serves translation models over gRPC. With no --model, the shipped Hindi → English one."""
+    """Serves translation models over gRPC. With no --model, the shipped Hindi → English one.
+
+    Each flag is also a variable: --max-texts is DHYAN_MAX_TEXTS.
+    """
     engine = EngineSettings(
         flags.pop("device"), flags.pop("precision"), flags.pop("threads"), cache_size * _MIB
     )

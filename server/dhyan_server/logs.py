@@ -73,8 +73,8 @@ def _write_forever() -> None:
         time.sleep(_BATCH_SECONDS)
         _arrived.clear()
         batch = _lines.copy()
-        content = encoder.encode_lines(batch)
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(OSError, UnicodeError):
+            content = encoder.encode_lines(batch)
             while content:
                 content = content[os.write(_STDERR, content) :]
         # Taken off only now, so that an empty queue means written.

@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import signal
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -15,6 +14,7 @@ from dhyan_server.api import Front
 from dhyan_server.models import Models
 from dhyan_server.settings import Settings
 
+_STDIN = 0
 _TICK_SECONDS = 0.1
 _LAST_WORDS_SECONDS = 1.0
 
@@ -27,6 +27,7 @@ class Server:
         self._stop_requests: list[str] = []
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda n, _: self._stop_requests.append(signal.Signals(n).name))
+        memory.configure()
         self._models = Models(settings)
         self._admission = Admission(settings.max_admitted_tokens, settings.reader_timeout)
         self._metrics = metrics.serve(settings.metrics_listen) if settings.metrics_listen else None
@@ -90,6 +91,6 @@ class Server:
 
     def _await_end_of_input(self) -> None:
         with contextlib.suppress(OSError):
-            while os.read(sys.stdin.fileno(), 4096):
+            while os.read(_STDIN, 4096):
                 pass
         self._stop_requests.append("end of input")

@@ -15,7 +15,7 @@ from dhyan_server.admission import Admission, Permit
 from dhyan_server.api.status import OK, Status, status_of
 from dhyan_server.api.tokens import Tokens
 from dhyan_server.engine import CancelledError
-from dhyan_server.errors import InvalidArgumentError, UnauthenticatedError
+from dhyan_server.errors import UnauthenticatedError
 from dhyan_server.models import Model, Models
 from dhyan_server.pipeline import Call, Part
 
@@ -27,6 +27,9 @@ SERVICE = pb.DESCRIPTOR.services_by_name["TranslationService"].full_name
 _REQUEST_ID = "x-request-id"
 # The id goes into the log, so anything that could be prose is replaced.
 _IS_ID = re.compile(r"[\w.:/+=-]{1,128}", re.ASCII).fullmatch
+# A stream has only small windows of sentences in the engine, however long its texts are.
+_STREAM_WINDOW = 64
+_STREAM_TOKENS = 4096
 
 
 class Desk:
@@ -77,23 +80,22 @@ class Rpc:
         self._desk.admission.refuse_if_full()
         try:
             return next(body)
-        except grpc.RpcError:
+        except (grpc.RpcError, StopIteration):  # the caller hung up before its message
             raise CancelledError from None
-        except StopIteration:
-            raise InvalidArgumentError("the call has no request message") from None
 
     def model(self, name: str) -> Model:
         self._model = self._desk.models.borrow(name)
         return self._model
 
-    def run(self, call: Call, most_tokens: int | None = None) -> Iterator[Part]:
+    def run(self, call: Call, streamed: bool = False) -> Iterator[Part]:
         """Admits the call, or raises. It stops when its caller hangs up or its deadline passes."""
-        tokens = min(call.cost, most_tokens or call.cost)
+        tokens = min(call.cost, _STREAM_TOKENS) if streamed else call.cost
         self._permit = self._desk.admission.admit(tokens, self._context.cancel)
         self._call = call
         if self._over:
             call.cancel()
-        self._parts = call.parts(time.monotonic() + self._context.time_remaining())
+        deadline = time.monotonic() + self._context.time_remaining()
+        self._parts = call.parts(deadline, _STREAM_WINDOW) if streamed else call.parts(deadline)
         return self._parts
 
     def send(self, messages: Iterator[bytes]) -> Iterator[bytes]:
@@ -123,6 +125,8 @@ class Rpc:
         self._record(status, error)
         self._context.set_trailing_metadata(((_REQUEST_ID, self._id), *status.trailers))
         if isinstance(error, Exception):
+            # A ticket keeps its error, whose frames keep the ticket and the whole call with it.
+            error.__traceback__ = None
             self._context.abort(status.code, status.message)
 
     def _record(self, status: Status, error: BaseException | None) -> None:

@@ -10,9 +10,6 @@ from dhyan_server.api.rpc import SERVICE, Desk, Rpc
 from dhyan_server.errors import check_limit
 from dhyan_server.limits import Limits
 
-# A stream has only a window of its sentences in the engine, however long its texts are.
-_STREAM_TOKENS = 4096
-
 
 class Service:
     def __init__(self, desk: Desk, limits: Limits) -> None:
@@ -46,7 +43,7 @@ class Service:
             model = rpc.model(request.model)
             options = requests.options(request.options, self._limits)
             call = model.pipeline.translate(request.texts[:], options)
-            yield from rpc.send(replies.stream(rpc.run(call, _STREAM_TOKENS), model))
+            yield from rpc.send(replies.stream(rpc.run(call, streamed=True), model))
 
     def align(self, body: Iterator[bytes], context: grpc.ServicerContext) -> bytes:
         with Rpc(self._desk, "Align", context) as rpc:

@@ -30,23 +30,23 @@ class Faults:
 def serve(faults):
     from dhyan_server import cli
     from dhyan_server.api import replies
-    from dhyan_server.engine.worker import Worker
+    from dhyan_server.engine.runtime import Runtime
 
-    admit, fill = Worker._admit, replies._fill
+    encode, fill = Runtime.encode, replies._fill
 
-    def faulty_admit(*arguments):
+    def faulty_encode(*arguments):
         while faults.is_on("hold"):
             time.sleep(0.01)
         if faults.is_on("die"):
             raise MemoryError
-        admit(*arguments)
+        return encode(*arguments)
 
     def faulty_fill(message, hypothesis):
         if faults.is_on("bug"):
             raise KeyError(hypothesis.text)
         fill(message, hypothesis)
 
-    Worker._admit, replies._fill = faulty_admit, faulty_fill
+    Runtime.encode, replies._fill = faulty_encode, faulty_fill
     cli.main()
 
 
