@@ -13,8 +13,13 @@ class TextSettings(Struct, frozen=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         if not self.scripts:
             raise ValueError("scripts is empty")
-        for script in self.scripts:
-            try:
-                regex.compile(rf"\p{{Script={regex.escape(script)}}}")
-            except regex.error:
-                raise ValueError(f"{script!r} is not the name of a Unicode script") from None
+        for name in self.scripts:
+            if not _is_script(name):
+                raise ValueError(f"{name!r} is not the name of a Unicode script")
+
+
+def _is_script(name: str) -> bool:
+    try:
+        return name.isidentifier() and bool(regex.compile(rf"\p{{Script={name}}}"))
+    except regex.error:
+        return False
