@@ -12,14 +12,11 @@ def find_links(attention: Matrix) -> list[tuple[int, int, float]]:
     """Source word, target word and weight, in that order. `attention` has no end row or column."""
     if not attention.size:
         return []
-    weight = attention.item
-    cells = {
-        (source, target)
-        for target, source in enumerate(attention.argmax(axis=1).tolist())
-        if weight(target, source) >= TARGET_THRESHOLD
-    } | {
-        (source, target)
-        for source, target in enumerate(attention.argmax(axis=0).tolist())
-        if weight(target, source) >= SOURCE_THRESHOLD
-    }
-    return [(source, target, weight(target, source)) for source, target in sorted(cells)]
+    links = set()
+    for target, source in enumerate(attention.argmax(1).tolist()):
+        if (weight := attention.item(target, source)) >= TARGET_THRESHOLD:
+            links.add((source, target, weight))
+    for source, target in enumerate(attention.argmax(0).tolist()):
+        if (weight := attention.item(target, source)) >= SOURCE_THRESHOLD:
+            links.add((source, target, weight))
+    return sorted(links)

@@ -8,8 +8,9 @@ from operator import itemgetter
 from dhyan_model.text import Protected
 
 _STOP = re.compile(r"""(?P<marks>[.?!।॥|…][.?!।॥|…]*+)(?P<closers>["'”’»)\]]*+)\s*+""")
-_WORD_BEFORE = re.compile(r"(?:([\w\u0900-\u0963]+)\. ?)?([\w\u0900-\u0963]*)\Z")
+_WORD_BEFORE = re.compile(r"(?:([\w\u0900-\u0963]+) ?\. ?)?([\w\u0900-\u0963]*) ?\Z")
 _NEXT_INITIAL = re.compile(r"([\u0900-\u0963]+)[.॰]")
+_NEXT_LETTER = re.compile(r"m\b|\w ?\.")  # of "p. m" or "z. B."
 _LOOK_BACK = 16  # enough for two abbreviations
 
 _ABBREVIATIONS = frozenset(
@@ -70,5 +71,5 @@ def _is_shortened(line: str, start: int, stop: re.Match[str]) -> bool:
         return True
     # A small letter alone is more often chat for a word: "theek h."
     if len(word) == 1 and word.isascii() and word.isalpha():
-        return word.isupper() or len(earlier) == 1 or line[stop.end() + 1 : stop.end() + 2] == "."
+        return word.isupper() or len(earlier) == 1 or bool(_NEXT_LETTER.match(line, stop.end()))
     return word == "कि" and line.startswith("मी", stop.end())

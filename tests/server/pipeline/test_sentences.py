@@ -19,6 +19,7 @@ def pieces(service, text):
         "उसने कहा, “तुम कहाँ हो?” ¦मैं चुप रहा।¦“चलो।”",
         '"Why?" he asked, e.g. at 5 p.m. today. ¦Then... nothing... ¦Really.',
         "https://a.org/b?c=1|2 kholo! ¦{{a|b}} aur a.b@c.org. ¦bill.pdf bhejo",
+        "Mr . Rao 8 p . m ko aaye . ¦bas",
         "पहली पंक्ति\n¦दूसरी\r\n\r\n  ¦तीसरी",
         "मैं घर पर हूँ। ¦😆 तुम कहाँ हो?",
     ],
