@@ -3,6 +3,7 @@
 Shapes in comments: B sentences, S source tokens, N hypotheses.
 """
 
+from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
@@ -17,9 +18,14 @@ from dhyan_model.export.parity import Parity
 __all__ = ["Parity", "export"]
 
 
-def export(checkpoint: Path, bundle: Path) -> Parity:
-    """Raises ModelError, and writes nothing, unless the graphs agree with PyTorch."""
+def export(checkpoint: Path, bundle: Path, card: str | None = None) -> Parity:
+    """Raises ModelError, and writes nothing, unless the graphs agree with PyTorch.
+
+    `card` replaces the checkpoint's model card.
+    """
     model = Checkpoint.load(checkpoint)
+    if card is not None:
+        model = replace(model, card=card)
     files, shape = model.files(), model.description.shape
     graphs = {JOIN: join_graph()}
     for precision in get_args(Precision):

@@ -107,6 +107,11 @@ def test_a_bundle_exports_to_itself(tiny_bundle, tmp_path):
     assert Bundle.open(tmp_path / "again").version == Bundle.open(tiny_bundle).version
 
 
+def test_the_card_can_be_replaced(tiny_checkpoint, tmp_path):
+    export(tiny_checkpoint, tmp_path / "bundle", card="# खिलौना\n")
+    assert Checkpoint.load(tmp_path / "bundle").card == "# खिलौना\n"
+
+
 def test_the_graphs_are_plain_onnx_that_holds_no_second_copy_of_the_weights(tiny_bundle):
     graphs = sorted(tiny_bundle.glob("*.onnx"))
     assert len(graphs) == 5
