@@ -18,7 +18,7 @@ from dhyan_server.limits import Limits
 from dhyan_server.pipeline import Options, Pipeline, TextFormat
 
 _WORDS = "मेरा भाई कल सुबह बाज़ार से नई किताब और फल लेकर घर आया था"
-_REPEATS = 3
+_REPEATS = 2
 
 
 def _words(random: Random) -> str:
