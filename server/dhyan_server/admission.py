@@ -8,12 +8,15 @@ from collections.abc import Callable
 
 from dhyan_server import metrics
 
-# Each holds a thread.
 MAX_CALLS = 256
-MAX_PARKED = 64
-
+MAX_PARKED = 64  # streams that wait for their readers
 _PARK_AFTER_SECONDS = 0.2
 _RETRY_SECONDS = (0.05, 5.0)
+_REFUSALS_PER_SECOND = 100
+_PACING_SECONDS = 4  # both the burst that is let through, and the longest sleep
+
+# A call holds its thread while it works, is parked or sleeps.
+MAX_THREADS = MAX_CALLS + MAX_PARKED + _REFUSALS_PER_SECOND * _PACING_SECONDS
 
 
 class OverloadedError(Exception):
@@ -47,6 +50,7 @@ class Admission:
         self._parked: dict[Permit, None] = {}  # the longest parked first
         self._tokens = 0  # of the working
         self._usual_seconds = 0.0  # a running mean of how long a call takes
+        self._last_refusal = 0.0
         metrics.CAPACITY.set(capacity)
         metrics.ADMITTED.set_function(lambda: self._tokens)
         metrics.STALLED.set_function(lambda: len(self._parked))
@@ -61,6 +65,20 @@ class Admission:
     def refuse_if_full(self) -> None:
         """Raises if no call at all would be admitted, so that this one need not even be read."""
         self._check_room(self._least)
+
+    def pace_refusal(self, most_seconds: float) -> None:
+        """Sleeps once refusals come faster than they can be afforded.
+
+        A refusal costs a good part of a short translation, and callers who ignore the hint and
+        come straight back would otherwise spend the whole core on being refused.
+        """
+        now = time.monotonic()
+        with self._lock:
+            turn = max(self._last_refusal, now - _PACING_SECONDS) + 1 / _REFUSALS_PER_SECOND
+            if turn > now + _PACING_SECONDS:
+                return
+            self._last_refusal = turn
+        time.sleep(min(max(0, turn - now), most_seconds))
 
     def release(self, permit: Permit) -> None:
         with self._lock:

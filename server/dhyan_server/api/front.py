@@ -8,7 +8,7 @@ import grpc
 from grpc_health.v1.health import SERVICE_NAME as HEALTH
 from grpc_reflection.v1alpha import reflection
 
-from dhyan_server.admission import MAX_CALLS, MAX_PARKED, Admission
+from dhyan_server.admission import MAX_THREADS, Admission
 from dhyan_server.api.health import Health
 from dhyan_server.api.requests import max_request_bytes
 from dhyan_server.api.rpc import SERVICE, Desk
@@ -21,9 +21,9 @@ from dhyan_server.settings import Address, SettingError, Settings
 if TYPE_CHECKING:
     from dhyan_server.api.tracing import Tracing
 
-# Threads start on demand. With more than admission lets work hold, some are always free to refuse
-# a call or to answer a health check.
-_THREADS = 2 * (MAX_CALLS + MAX_PARKED)
+# Threads start on demand. With more than admission lets calls hold, some are always free to
+# refuse a call or to answer a health check.
+_THREADS = MAX_THREADS + 256
 _HEALTH_THREADS = 8
 _FOR_EVER = threading.TIMEOUT_MAX
 # It is on by default, and lets a second server take the same port in silence.

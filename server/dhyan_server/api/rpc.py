@@ -4,6 +4,7 @@ import random
 import re
 import time
 from collections.abc import Generator, Iterator
+from traceback import clear_frames
 from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
@@ -11,7 +12,7 @@ import grpc
 
 from dhyan.v1 import translation_pb2 as pb
 from dhyan_server import logs, metrics
-from dhyan_server.admission import Admission, Permit
+from dhyan_server.admission import Admission, OverloadedError, Permit
 from dhyan_server.api.status import OK, Status, status_of
 from dhyan_server.api.tokens import Tokens
 from dhyan_server.engine import CancelledError
@@ -45,9 +46,11 @@ class Desk:
 class Rpc:
     """A `with` block around a handler's body. Whatever that raises leaves as a status."""
 
-    def __init__(self, desk: Desk, method: str, context: grpc.ServicerContext) -> None:
+    def __init__(
+        self, desk: Desk, method: str, body: Iterator[bytes], context: grpc.ServicerContext
+    ) -> None:
         self._arrived = time.perf_counter()
-        self._desk, self._method, self._context = desk, method, context
+        self._desk, self._method, self._body, self._context = desk, method, body, context
         self._headers = dict(context.invocation_metadata())
         offered = str(self._headers.get(_REQUEST_ID, ""))
         self._id = offered if _IS_ID(offered) else random.randbytes(8).hex()
@@ -76,10 +79,11 @@ class Rpc:
     ) -> None:
         self._end(error or (CancelledError() if self._over else None))
 
-    def read(self, body: Iterator[bytes]) -> bytes:
-        self._desk.admission.refuse_if_full()
+    def read(self, even_if_full: bool = False) -> bytes:
+        if not even_if_full:
+            self._desk.admission.refuse_if_full()
         try:
-            return next(body)
+            return next(self._body)
         except (grpc.RpcError, StopIteration):  # the caller hung up before its message
             raise CancelledError from None
 
@@ -120,13 +124,16 @@ class Rpc:
             self._desk.admission.release(self._permit)
         if self._model:
             self._desk.models.give_back(self._model)
+        if error:
+            # They hold the request, and a cycle through the ticket would keep them for long.
+            clear_frames(error.__traceback__)
+        if isinstance(error, OverloadedError):
+            self._desk.admission.pace_refusal(self._context.time_remaining() / 2)
 
         status = status_of(error, self._id, self._context.time_remaining()) if error else OK
         self._record(status, error)
         self._context.set_trailing_metadata(((_REQUEST_ID, self._id), *status.trailers))
         if isinstance(error, Exception):
-            # A ticket keeps its error, whose frames keep the ticket and the whole call with it.
-            error.__traceback__ = None
             self._context.abort(status.code, status.message)
 
     def _record(self, status: Status, error: BaseException | None) -> None:

@@ -1,10 +1,11 @@
 import time
+from types import SimpleNamespace
 
 import grpc
 import pytest
 
 from dhyan.v1 import translation_pb2 as pb
-from dhyan_server.admission import MAX_CALLS, MAX_PARKED, Admission, OverloadedError
+from dhyan_server.admission import MAX_CALLS, MAX_PARKED, MAX_THREADS, Admission, OverloadedError
 from tests.server.api import wire
 from tests.server.api.wire import request
 from tests.servers import eventually
@@ -43,6 +44,18 @@ def test_surplus_stalled_streams_are_ended_oldest_first():
         permit.sending_since = time.monotonic() - 1
         admission.sweep()
     assert set(ended) == {0, 1}
+
+
+def test_refusals_are_paced_only_in_a_storm(monkeypatch):
+    admission, sleeps = Admission(100_000, reader_timeout=60), []
+    clock = SimpleNamespace(monotonic=lambda: 1000.0, sleep=sleeps.append)
+    monkeypatch.setattr("dhyan_server.admission.time", clock)
+    for _ in range(2000):
+        admission.pace_refusal(most_seconds=1.5)
+    assert sleeps[:399] == [0] * 399
+    assert sleeps[499] == pytest.approx(1)
+    assert max(sleeps) == 1.5
+    assert sum(seconds > 1e-6 for seconds in sleeps) <= MAX_THREADS - MAX_CALLS - MAX_PARKED
 
 
 def test_a_full_server_sheds_and_still_answers_probes(server, stub, faults):
