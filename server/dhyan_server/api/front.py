@@ -1,6 +1,7 @@
 """The gRPC listeners: the service itself, and a plaintext port that has only health."""
 
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
@@ -22,9 +23,11 @@ if TYPE_CHECKING:
     from dhyan_server.api.tracing import Tracing
 
 # Threads start on demand. With more than admission lets calls hold, some are always free to
-# refuse a call or to answer a health check.
-_THREADS = MAX_THREADS + 256
+# refuse a call.
+_THREADS = MAX_THREADS + 64
 _HEALTH_THREADS = 8
+_GOAWAY_SECONDS = 0.05
+_QUIETENING_SECONDS = 0.4
 _FOR_EVER = threading.TIMEOUT_MAX
 # It is on by default, and lets a second server take the same port in silence.
 _NO_PORT_SHARING = ("grpc.so_reuseport", 0)
@@ -66,7 +69,16 @@ class Front:
 
     def close(self) -> threading.Event:
         """Sends callers elsewhere, and lets open calls run. The event says that none is left."""
-        return self._server.stop(_FOR_EVER)
+        # gRPC cancels a call that crosses its GOAWAY, and few callers retry that. So new calls are
+        # first held, which quietens their callers, and are refused once the GOAWAY has gone out.
+        self._desk.closing = True
+        time.sleep(_GOAWAY_SECONDS)
+        if self.open_calls:
+            time.sleep(_QUIETENING_SECONDS)
+        stopped = self._server.stop(_FOR_EVER)
+        stopped.wait(_GOAWAY_SECONDS)
+        self._desk.closed.set()
+        return stopped
 
     def flush(self) -> None:
         if self._desk.tracing:

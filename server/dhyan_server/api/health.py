@@ -1,5 +1,8 @@
 """Standard gRPC health. Liveness differs from the rest only while the server drains."""
 
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
 import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 
@@ -7,11 +10,16 @@ from dhyan_server.api.rpc import SERVICE
 
 _READINESS = ("", SERVICE, "readiness")
 _LIVENESS = "liveness"
+_THREADS = 4
 
 
 class Health:
     def __init__(self) -> None:
         self._servicer = health.HealthServicer()
+        # Checks get threads of their own, so that they never queue behind a flood of calls.
+        check = partial(self._servicer.Check)
+        vars(check)["experimental_thread_pool"] = ThreadPoolExecutor(_THREADS, "health")
+        vars(self._servicer)["Check"] = check
         for name in (*_READINESS, _LIVENESS):
             self._servicer.set(name, health_pb2.HealthCheckResponse.SERVING)
 

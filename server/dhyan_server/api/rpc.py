@@ -2,6 +2,7 @@
 
 import random
 import re
+import threading
 import time
 from collections.abc import Generator, Iterator
 from traceback import clear_frames
@@ -13,7 +14,7 @@ import grpc
 from dhyan.v1 import translation_pb2 as pb
 from dhyan_server import logs, metrics
 from dhyan_server.admission import Admission, OverloadedError, Permit
-from dhyan_server.api.status import OK, Status, status_of
+from dhyan_server.api.status import OK, DrainingError, Status, status_of
 from dhyan_server.api.tokens import Tokens
 from dhyan_server.engine import CancelledError
 from dhyan_server.errors import UnauthenticatedError
@@ -41,6 +42,7 @@ class Desk:
     ) -> None:
         self.models, self.admission, self.tokens, self.tracing = models, admission, tokens, tracing
         self.open: set[Rpc] = set()  # until the last byte of the reply has left
+        self.closing, self.closed = False, threading.Event()
 
 
 class Rpc:
@@ -80,6 +82,9 @@ class Rpc:
         self._end(error or (CancelledError() if self._over else None))
 
     def read(self, even_if_full: bool = False) -> bytes:
+        if self._desk.closing:
+            self._desk.closed.wait()
+            raise DrainingError("the server is shutting down")
         if not even_if_full:
             self._desk.admission.refuse_if_full()
         try:

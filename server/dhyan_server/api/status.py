@@ -12,6 +12,10 @@ from dhyan_server.errors import RequestError
 _DEADLINE_SKEW_SECONDS = 0.05
 
 
+class DrainingError(Exception):
+    """The call came after the last one that will be admitted."""
+
+
 class Status(NamedTuple):
     code: StatusCode
     message: str = ""
@@ -28,7 +32,7 @@ def status_of(error: BaseException, request_id: str, seconds_left: float) -> Sta
         case OverloadedError():
             pushback = ("grpc-retry-pushback-ms", str(error.retry_ms))
             return Status(StatusCode.RESOURCE_EXHAUSTED, str(error), (pushback,))
-        case EngineError():  # another replica may well succeed
+        case DrainingError() | EngineError():  # another replica may well succeed
             return Status(StatusCode.UNAVAILABLE, str(error))
         case CancelledError() | GeneratorExit() if seconds_left > _DEADLINE_SKEW_SECONDS:
             return Status(StatusCode.CANCELLED, "the call was cancelled")

@@ -3,6 +3,7 @@
 import shutil
 import signal
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import grpc
@@ -115,6 +116,20 @@ def test_sigterm_drains(tiny_bundle, faults):
         assert list(stream)[-1].end_of_text
         # The watch is still open, and must not keep the server for the whole drain timeout.
         assert server.process.wait(15) == 0
+
+
+def test_busy_callers_are_told_to_go_elsewhere(tiny_bundle):
+    def call_until_refused():
+        while not (error := stub.Translate.future(request("lal ghar")).exception()):
+            pass
+        return error.code()
+
+    with ThreadPoolExecutor(8) as pool, Server("--model", tiny_bundle) as server:
+        stub = wire.connect(server.address)
+        callers = [pool.submit(call_until_refused) for _ in range(8)]
+        eventually(lambda: server.metric("dhyan_sentences_total") > 20)
+        assert server.stop() == 0
+    assert {caller.result() for caller in callers} == {grpc.StatusCode.UNAVAILABLE}
 
 
 @pytest.mark.parametrize("fault", ["die", "hold"])
