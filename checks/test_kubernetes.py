@@ -1,14 +1,16 @@
 """Every variant, applied to a real API server. There is no kubelet, so no pod starts."""
 
+import re
 import secrets
+import shutil
 import subprocess
 
 import pytest
 import yaml
 
-from checks.programs import daemon, free_port, run
+from checks.programs import ROOT, daemon, free_port, run
 from tests.certificates import Authority
-from tests.k8s.manifests import VARIANTS, deployment
+from tests.k8s.manifests import K8S, VARIANTS, deployment
 from tests.servers import eventually
 
 pytestmark = pytest.mark.needs("etcd", "kube-apiserver", "kubectl")
@@ -83,6 +85,18 @@ def test_a_variant_and_its_pod_are_accepted_without_a_warning(kubectl, variant):
     accepted = run(*kubectl, *APPLY, "--dry-run=server", stdin=f"{rendered(variant)}---\n{pod}")
     assert "deployment.apps/dhyan created" in accepted
     assert "pod/dhyan created" in accepted
+
+
+def test_the_kustomization_of_the_docs_deploys(kubectl, tmp_path):
+    page = (ROOT / "docs/operations.md").read_text(encoding="utf-8")
+    [example] = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
+    shutil.copytree(K8S, tmp_path / "k8s")
+    (tmp_path / "deploy").mkdir()
+    (tmp_path / "deploy/kustomization.yaml").write_text(example)
+    run(*kubectl, "create", "namespace", "dhyan")
+    run(*kubectl, "apply", "--kustomize", tmp_path / "deploy")
+    stored = run(*kubectl, "--namespace=dhyan", "get", "deployment/dhyan", "--output=wide")
+    assert "registry.example.com/dhyan:" in stored
 
 
 @pytest.mark.parametrize(

@@ -1,19 +1,22 @@
 """The soak's command line."""
 
 from pathlib import Path
+from statistics import median
 
 import click
 from rich import print as show
 from rich.table import Table
 
-from checks.soak.run import MOST_GROWTH, Soak, soaking
+from checks.soak.run import Soak, soaking
 from checks.soak.sentences import everyday
 from dhyan_model.bundle import SHIPPED
 from dhyan_model.errors import ModelError
 
+_MOST_GROWTH = 1.1
+
 
 @click.command(context_settings={"show_default": True})
-@click.option("--minutes", type=click.FloatRange(min=0.5), default=10.0)
+@click.option("--minutes", type=click.FloatRange(min=2), default=10.0)
 @click.option("--model", type=Path, default=SHIPPED, show_default="the shipped one")
 def main(minutes: float, model: Path) -> None:
     """Starts a server on loopback, ill-treats it, and fails if anything gave way. Needs Linux."""
@@ -26,12 +29,12 @@ def main(minutes: float, model: Path) -> None:
         raise click.ClickException(str(error)) from error
     _describe(soak)
     if not faults:
-        early, late = soak.memory()
+        early, late = soak.memory_floors()
         click.echo(
-            f"Memory: {early:.0f} MB in the second quarter, {late:.0f} MB in the last, "
-            f"{max(soak.megabytes):.0f} MB at most"
+            f"Memory: a floor of {early:.0f} MB in the second quarter and {late:.0f} in the last; "
+            f"median {median(soak.megabytes):.0f}, peak {max(soak.megabytes):.0f}"
         )
-        if late > MOST_GROWTH * early:
+        if late > _MOST_GROWTH * early:
             faults.append("memory grew")
     if faults:
         raise click.ClickException("\n  ".join(["the soak failed:", *faults]))

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 from threading import Event, Thread
 
@@ -17,8 +16,6 @@ from checks.soak import callers
 from checks.soak.ledger import Ledger
 from checks.soak.publisher import Publisher
 from tests.servers import Server, eventually
-
-MOST_GROWTH = 1.1
 
 _RELOAD_SECONDS = 8
 _FLAGS = {
@@ -70,10 +67,10 @@ class Soak:
         del errors["reload_failed"]
         return faults + [f"the log has {count} errors of {name}" for name, count in errors.items()]
 
-    def memory(self) -> tuple[float, float]:
-        """The medians of the second quarter, when the server is warm, and of the last."""
-        quarter = max(1, len(self.megabytes) // 4)
-        return median(self.megabytes[quarter : 2 * quarter]), median(self.megabytes[-quarter:])
+    def memory_floors(self) -> tuple[float, float]:
+        """Of the second quarter and of the last. Bursts and reloads come and go; a leak stays."""
+        quarter = len(self.megabytes) // 4
+        return min(self.megabytes[quarter : 2 * quarter]), min(self.megabytes[-quarter:])
 
     def _repeat(self, chore: Callable[[], None], rest: float, over: Event) -> None:
         while not over.is_set():
