@@ -30,7 +30,7 @@ class Protected(NamedTuple):
 LONGEST_WORD = 60  # code points; what is longer is a key, a blob or a held-down finger
 
 _DIGITS = str.maketrans("०१२३४५६७८९", "0123456789")
-_DOMAINS = "com|org|net|edu|gov|info|biz|io|ai|app|dev|co|in|uk|de|ly"
+_DOMAINS = "com|org|net|edu|gov|info|biz|io|ai|app|dev|co|in|uk|de|ly|xyz|eu|fr|jp|ru"
 _FILES = "pdf|docx?|xlsx?|pptx?|txt|csv|json|xml|html?|png|jpe?g|gif|svg|mp[34]|zip|apk|exe|py|js"
 _UNITS = "st|nd|rd|th|am|pm|[kmcg]?[mgb]|m?l|k|x"
 
@@ -42,15 +42,20 @@ _TEXT_RULES = {
     "url": r"(?<![a-zA-Z]) (?i: [a-z]{2,12}:// | www\. | mailto: ) URL_TAIL++",
     "address": r"(?<![\w.+%-]) [\w.+%-]++ @ [a-zA-Z0-9-]++ (?: \.[a-zA-Z0-9-]++ )*+",
     "domain or file": rf"""(?<![a-zA-Z0-9_.-]) (?: [a-zA-Z0-9_-]++ \. ){{1,8}}
-        (?: {_DOMAINS} | {_FILES} ) \b (?: (?= [/:]\w | \?\w++= ) URL_TAIL++ )?""",
+        (?: (?: co | com | org ) \.[a-z]{{2}} | {_DOMAINS} | {_FILES} | [a-z]{{2}} (?= /\w ) ) \b
+        (?: (?= [/:]\w | \?\w++= ) URL_TAIL++ )?""",
     "path": r"(?<![^\s(\"']) (?: [~.]{0,2} / (?=[a-zA-Z]) | [A-Z]:\\ ) URL_TAIL++",
     "handle": r"(?<!\w) [@#] \w++ (?: [.-] [a-zA-Z0-9_]++ )*+",
     "variable": r"""[$%#]? \{ (?: [^{}\n]{1,80}+ | \{ [^{}\n]{0,80}+ \} ){0,8}+ \}
-        | \$ [a-zA-Z_]\w*+
+        | \$ [a-zA-Z_]\w*+ | <% [^%\n]{1,80}+ %>
+        | \[\[ [^\[\]\n]{1,80}+ \]\] | \[ [a-zA-Z_]{2,40}+ \] (?!\()
         | % (?: \d\$ | \(\w{1,80}\) )? [\d.]{0,4} (?: [sdif] \b | @ ) | % [A-Z_]{2,80} %""",
     "markup": r"</? [a-zA-Z] [^<>\n]{0,200}+ > | &\#? [a-zA-Z0-9]{2,8} ; | ` [^`\n]{1,200}+ `",
     "identifier": r"""(?<!\w) (?: _*+ [a-zA-Z0-9]++ (?: _++ [a-zA-Z0-9]++ )++ _*+
         | (?: [a-z] | [A-Z][a-z]++ ) (?: [A-Z][a-z]++ | [A-Z]{2,}+ )++ \b )""",
+    "name with a sign": r"\b (?: [A-Z]{1,3} & [A-Z]{1,3} | (?: AB | [A-Z] ) [+#]{1,2} ) (?!\w)",
+    "number plate": r"(?<!\w) [A-Z]{2} [ ] \d{1,2} [ ]? [A-Z]{1,3} [ ] \d{4} \b",
+    "hexadecimal": r"(?<!\w) 0x [0-9a-fA-F]++ \b",
     "code": r"""(?<![a-zA-Z0-9]) (?! (?i:rs)\d )
         (?: (?: [a-zA-Z]++ - | [A-Z]++ / ){1,4}+ [a-zA-Z]*+ | [a-zA-Z]++
           | [0-9]++ (?! (?i: am|pm ) ) [a-zA-Z]++ ) [0-9] [a-zA-Z0-9]*+
@@ -66,6 +71,7 @@ _EMOJI_RULES = {
 }
 _NUMBER_RULES = {
     "telephone": r"(?<!\w) \+ \d{1,3} (?: [ -] \d{2,}+ )++ | \d{4,}+ (?: [ ] \d{4,}+ \b )++",
+    "timestamp": r"\d{4}-\d\d-\d\d T \d\d (?: [:.] \d{1,9}+ ){1,3}+ (?: Z | [+-] \d\d :? \d\d )?",
     "amount": rf"""(?: (?<![^\s(]) [-+−] )? (?: \p{{Sc}} [ ]? | \b (?i:rs) \.? [ ]? | (?<!\S) \. )?
         \p{{N}}++ (?: [.,:/–-] \p{{N}}++ )*+
         (?: [%+] (?!\d) | \p{{Sc}} (?!\d) | /- | °[CF]? | (?i: {_UNITS} ) \b
