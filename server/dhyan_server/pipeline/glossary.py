@@ -96,8 +96,9 @@ class Glossary:
     ) -> tuple[tuple[_Word, ...], list[int], list[int]]:
         words, starts, ends = [], [], []
         for start, end, index in split_units(text, protected):
-            if index is None:  # the cache need not hold more than can match
-                word = _word(text[start:end][: MAX_TERM_CHARACTERS + 1], self._settings)
+            written = text[start:end][: MAX_TERM_CHARACTERS + 1]  # no more than can match is cached
+            if index is None or (written.isascii() and written.isalpha()):  # iPhone is iphone
+                word = _word(written, self._settings)
             else:
                 word = _Word(protected[index].text.lower(), protected[index].text)
             if word.key:

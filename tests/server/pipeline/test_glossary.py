@@ -15,6 +15,7 @@ HINDI = TextSettings(scripts=("Latin", "Devanagari"), romanise=True)
         (["कल", "दाल", "दिन"], "काल डाल दीन कल", ["कल"]),
         (["lal", "lal kila", "kila road"], "lal  kila road lal", ["lal  kila", "lal"]),
         (["kal", "din", "25"], "https://a.org/kal?din=2 {kal} @kal 1.25", []),
+        (["iphone", "WhatsApp"], "iPhone par whatsapp", ["iPhone", "whatsapp"]),
         (["galaxy S24", "Dr. Rao"], "Galaxy s24 aur dr. rao", ["Galaxy s24", "dr. rao"]),
     ],
 )
