@@ -1,7 +1,7 @@
 """A target that the caller wrote: all of it for Align, or its beginning as a prefix."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ from dhyan_server.pipeline.segments import Segment
 # What must not stand just before and just after a twin, the strictest first: 5 is not in 25.
 _NEIGHBOURS = [(r"\w|\d[.,:]", r"\w|[.,:]\d"), (r"\d|\d[.,:]", r"\d|[.,:]\d")]
 _EDGES = [(re.compile(rf"(?:{before})\Z"), re.compile(after)) for before, after in _NEIGHBOURS]
+_RUN = re.compile(r"\S+")
 
 
 class Given(NamedTuple):
@@ -60,12 +61,12 @@ class TargetReader:
 
     def prefix(self, text: str, source: Segment, field: str) -> Iterator[Given]:
         """The ways to go on from `text`. Its last word may be whole, or still being typed."""
-        ids, (_, starts, ends, placed), _ = self.whole(text, source, field)
-        ids, draft = ids[:-1], Draft(text, starts[:-1], ends[:-1], placed)
+        as_typed = ids, (_, starts, ends, placed), _ = self._unended(text, source, field)
+        yield as_typed._replace(next_ids=self._word_openers if text[-1].isspace() else None)
+        if finished := _finish_span(text, source, placed):
+            yield self._unended(finished, source, field)
         if text[-1].isspace():
-            yield Given(ids, draft, self._word_openers)
             return
-        yield Given(ids, draft)
         # The model writes "tomorrow" as one piece, and would not reach it from those of "tomor".
         pieces = self._codec.target.pieces
         last_word = max((i for i, token in enumerate(ids) if SPACE in pieces[token]), default=0)
@@ -78,6 +79,10 @@ class TargetReader:
                 yield Given(ids[:kept], head, rest)
                 return
 
+    def _unended(self, text: str, source: Segment, field: str) -> Given:
+        ids, (_, starts, ends, placed), _ = self.whole(text, source, field)
+        return Given(ids[:-1], Draft(text, starts[:-1], ends[:-1], placed))
+
     def _longer(self, typed: str) -> frozenset[int]:
         pieces = enumerate(self._codec.target.pieces[PLACEHOLDER_IDS.stop :], PLACEHOLDER_IDS.stop)
         return frozenset(i for i, piece in pieces if piece.startswith(typed) and piece != typed)
@@ -86,6 +91,17 @@ class TargetReader:
     def _word_openers(self) -> frozenset[int]:
         pieces = enumerate(self._codec.target.pieces)
         return frozenset({END, *(token for token, piece in pieces if piece.startswith(SPACE))})
+
+
+def _finish_span(text: str, source: Segment, placed: Container[int]) -> str | None:
+    """The model cannot spell a protected span, so "Give 2" has to be made "Give 25" for it."""
+    unwritten = [span.text for i, span in enumerate(source.protected) if i not in placed]
+    for word in _RUN.finditer(text):
+        typed = text[word.start() :]
+        for whole in unwritten:
+            if whole.startswith(typed) and whole != typed:
+                return text[: word.start()] + whole
+    return None
 
 
 def _find_twins(text: str, source: Segment) -> dict[int, Span]:

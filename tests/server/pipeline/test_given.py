@@ -35,11 +35,21 @@ def test_a_glossary_target_is_one_token_of_a_given_target(toy):
     assert sentence.hypotheses[0].tokens.texts == ["My Home", "red", "</s>"]
 
 
-@pytest.mark.parametrize("prefix", ["blue", "blue ", "blue 25", "blue  25 h", " blue 25 hous"])
+@pytest.mark.parametrize(
+    "prefix", ["blue", "blue ", "blue 2", "blue 25", "blue  25 h", " blue 25 hous"]
+)
 def test_a_prefix_is_completed_even_from_the_middle_of_a_word(toy, prefix):
     text = toy.translate("lal ghar 25 nila", target_prefix=prefix).text
     assert text.startswith(prefix)
     assert text.split() == ["blue", "25", "house", "red"]
+
+
+@pytest.mark.parametrize("prefix", ["blue My ", "blue My Ho"])
+def test_a_prefix_is_completed_from_the_middle_of_a_term(toy, prefix):
+    options = {"target_prefix": prefix, "glossary": [("ghar", "My Home")]}
+    text = toy.translate("lal ghar nila", **options).text
+    assert text.startswith("blue My Home")
+    assert text.count("My") == 1
 
 
 def test_a_prefix_overrules_the_model_and_keeps_the_text_in_one_piece(toy):
