@@ -86,6 +86,25 @@ def test_text_stays_text_and_code_stays_code(babbler):
     assert "&lt;Tea &amp; Co&gt;" in output
 
 
+@pytest.mark.parametrize("between", ["", " ", " | ", "&nbsp;&middot; "])
+def test_each_link_of_a_menu_is_translated_alone(babbler, between):
+    def menu(words):
+        return f"<nav>{between.join(f'<a href=x><b>{word}</b></a>' for word in words)}</nav>"
+
+    words = ["kal", "subah", "chai"]
+    alone = [babbler.html(word) for word in words]
+    assert babbler.html(menu(words)) == menu(alone)
+
+
+def test_links_in_a_sentence_are_no_menu(babbler):
+    html = "<a href=x>kal</a>, <a href=y>subah</a> chai"
+    assert len(babbler.translate(html, format=TextFormat.HTML).sentences) == 1
+
+
+def test_a_tag_stays_on_a_term_whose_target_opens_with_a_sign(babbler):
+    assert "<b>.NET</b>" in babbler.html("kal <b>chai</b> subah", glossary=[("chai", ".NET")])
+
+
 def test_offsets_index_the_markup_and_tags_are_no_tokens(babbler):
     html = "<p><b>k&#97;l</b> &quot;<code>a b</code>&nbsp;chai</p>"
     (sentence,) = babbler.translate(html, format=TextFormat.HTML).sentences

@@ -3,8 +3,10 @@
 import re
 from array import array
 from html import escape, unescape
+from itertools import chain, groupby
 
 from dhyan_server.pipeline.html.markup import Markup, weave
+from dhyan_server.pipeline.html.menus import with_menu_apart
 from dhyan_server.pipeline.html.placement import Tag
 from dhyan_server.pipeline.html.scanner import Item, Role, scan
 from dhyan_server.pipeline.offsets import Places
@@ -17,8 +19,9 @@ _LINE_BREAKS = str.maketrans("\n\r\f", "   ")
 
 
 def read_html(html: str, field: str, max_depth: int) -> list["Passage"]:
+    runs = groupby(scan(html, field, max_depth), lambda item: item.role is Role.BLOCK)
     groups: list[tuple[list[Item], list[str]]] = [([], [])]
-    for item in scan(html, field, max_depth):
+    for item in chain.from_iterable(with_menu_apart(list(run)) for _, run in runs):
         inline, blocks = groups[-1]
         if item.role is Role.BLOCK or (blocks and item.html.isspace()):
             blocks.append(item.html)

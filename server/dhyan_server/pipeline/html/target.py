@@ -22,12 +22,12 @@ class Target:
         self.source_text = segment.text
         self._source_starts = segment.encoded.starts[:-1]
         self._source_ends = segment.encoded.ends[:-1]
-        self._worded_columns = _worded(segment.text, self._source_starts)
+        self._worded_columns = _worded(segment.text, self._source_starts, self._source_ends)
 
         self.starts = _word_starts(draft, ended=output.ids[-1] == END)
         stops = zip(self.starts, [*self.starts[1:], len(draft.text)], strict=True)
         self.ends = [start + len(draft.text[start:stop].rstrip()) for start, stop in stops]
-        self._worded = _worded(draft.text, self.starts)
+        self._worded = _worded(draft.text, self.starts, self.ends)
         self._unworded = sorted(set(range(len(self.starts))) - set(self._worded))
 
         weights = np.zeros((len(self.starts), len(self._source_starts)))
@@ -60,8 +60,10 @@ class Target:
         return max(0, bisect_right(self.starts, position) - 1)
 
 
-def _worded(text: str, starts: list[int]) -> list[int]:
-    return [index for index, start in enumerate(starts) if text[start : start + 1].isalnum()]
+def _worded(text: str, starts: list[int], ends: list[int]) -> list[int]:
+    """The spans that are more than marks. An empty one counts as what follows it."""
+    slices = (text[start : max(end, start + 1)] for start, end in zip(starts, ends, strict=True))
+    return [index for index, written in enumerate(slices) if any(map(str.isalnum, written))]
 
 
 def _word_starts(draft: Draft, ended: bool) -> list[int]:
