@@ -65,7 +65,7 @@ def test_glossary_prefix_html_and_n_best(dhyan, toy_server):
         return dhyan(toy_server, "translate", *arguments).out
 
     Path("terms.tsv").write_text("term\ttranslation\r\nghar\tVilla\r\n", encoding="utf-8-sig")
-    terms = translated("lal ghar pani", "--glossary", "terms.tsv", "--term", "pani=H2O")
+    terms = translated("lal ghar pani", "--glossary", "terms.tsv", "--term", "pani = H2O")
     assert {"Villa", "H2O"} <= set(terms.replace(".", "").split())
     assert translated("lal ghar pani", "--prefix", "tea").startswith("tea")
     assert translated("<p>lal <b>ghar</b> pani</p>", "--html") == "<p>water <b>house</b> red</p>\n"

@@ -29,6 +29,7 @@ def read(tmp_path):
         CLEAN.replace("\n", "\t0-1 1-0\n"),
         CLEAN.replace('Say "yes"', '"Say ""yes"""'),
         "\ufeffHindi\tEnglish\n" + CLEAN,
+        "Hindi (Devanagari)\tEnglish translation\n" + CLEAN,
         "source_text\treference\n" + CLEAN,
         "id\ttarget\tsource\n" + "".join(f"7\t{target}\t{source}\n" for source, target in PAIRS),
         '"' + CLEAN.replace('"', '""').replace("\t", '"\t"').replace("\n", '"\n"')[:-1],
@@ -41,7 +42,11 @@ def test_a_table_as_people_save_it_gives_the_clean_pairs(read, content):
 
 def test_the_header_flag_overrides_the_guess(read):
     assert read("vakya\tmatlab\n" + CLEAN, header=True) == PAIRS
-    assert read("hindi\tHindi\n", header=False) == [("hindi", "Hindi")]
+    assert read("hi\ten\n", header=False) == [("hi", "en")]
+
+
+def test_a_word_with_itself_is_no_header(read):
+    assert read("hindi\tHindi\n") == [("hindi", "Hindi")]
 
 
 @pytest.mark.parametrize(

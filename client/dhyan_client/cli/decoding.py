@@ -54,7 +54,7 @@ def _term(term: str) -> tuple[str, str]:
     source, equals, target = term.partition("=")
     if not equals:
         raise click.UsageError(f"--term takes SOURCE=TARGET, not {term!r}")
-    return source, target
+    return source.strip(), target.strip()
 
 
 def option_flags(*chosen: flags.Decorator) -> flags.Decorator:

@@ -12,7 +12,8 @@ _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
 def _names(names: str) -> re.Pattern[str]:
-    return re.compile(rf"({names})([ _-]?(text|sentence|term|\d))?", re.IGNORECASE)
+    suffix = r"text|sentence|term|translation|\d|\([\w -]+\)"
+    return re.compile(rf"({names})([ _-]?({suffix}))?", re.IGNORECASE)
 
 
 _SOURCE = _names("source|src|input|original")
@@ -33,7 +34,8 @@ def read_pairs(file: Source, header: bool | None = None) -> Iterator[Row]:
     if header is False or source is None or target is None:
         source, target = 0, 1
         if header is None:
-            header = len(first) > 1 and all(map(_ANY_COLUMN.fullmatch, first[:2]))
+            names = {cell.lower() for cell in first[:2]}  # "hindi", "Hindi" is a pair
+            header = len(names) == 2 and all(map(_ANY_COLUMN.fullmatch, names))
         if len(first) > 2 and first[2] and (first[0].isdigit() or first[0].lower() == "id"):
             raise click.ClickException(f"{place}: the first column is an id, not the source")
         if not header:
