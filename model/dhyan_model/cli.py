@@ -71,7 +71,7 @@ def export(checkpoint: str, bundle: Path, card: Path | None) -> None:
         from dhyan_model.training.tsv import read_text
 
         text = read_text(card, "utf-8") if card else None
-        click.echo(export.export(_model_path(checkpoint), bundle, *([text] if text else [])))
+        click.echo(export.export(_model_path(checkpoint), bundle, text))
 
 
 @main.command()

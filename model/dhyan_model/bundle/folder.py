@@ -1,7 +1,6 @@
 """Reading and writing a bundle's files. A checkpoint is a bundle without graphs."""
 
 import hashlib
-import shutil
 import tempfile
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from typing import Self
 import msgspec
 
 from dhyan_model.bundle.description import FORMAT_VERSION, Description
+from dhyan_model.bundle.swap import replace_folder
 from dhyan_model.errors import ModelError
 from dhyan_model.text import Codec, Vocabulary
 
@@ -86,9 +86,7 @@ def write_bundle(
             (new / name).write_bytes(content)
         (new / MANIFEST).write_bytes(msgspec.json.format(manifest) + b"\n")
         check(Bundle.open(new))
-        if path.exists():
-            shutil.move(path, Path(scratch, "old"))
-        new.rename(path)
+        replace_folder(new, path)
 
 
 def _replaceable(path: Path) -> bool:

@@ -10,9 +10,9 @@ import msgspec
 import regex
 
 from dhyan_model.errors import ModelError
-from dhyan_model.text import TextSettings
+from dhyan_model.text import TextSettings, find_protected
 from dhyan_model.training.english import Tidier
-from dhyan_model.training.example import Example, Word, bare, parse
+from dhyan_model.training.example import Example, Word, bare, parse, source_words
 from dhyan_model.training.links import add_links, linked_share
 from dhyan_model.training.names import mark_names
 from dhyan_model.training.recipe import PairFile, Recipe
@@ -60,8 +60,10 @@ def _prepare(
     files = list(zip(recipe.train, texts, strict=True))
     tidier = Tidier(target for file, pairs in files if not file.tidy_english for _, target in pairs)
     held_targets = {_letters([target]) for _, target in held_out}
-    held_parses = (parse(source, source, settings) for source, _ in held_out)
-    held_sources = {_letters(example.source) for example in held_parses if example}
+    held_sources = {
+        _letters(source_words(source, find_protected(source, settings), settings))
+        for source, _ in held_out
+    }
     corpora = []
     for file, pairs in files:
         corpus, held = [], 0

@@ -40,10 +40,6 @@ def parse(source: str, target: str, settings: TextSettings) -> Example | None:
     twins = _find_twins(protected, target)
     if twins is None:
         return None
-    source_words: list[Word] = [
-        _source_word(source[start:end], settings) if key is None else Hole(protected[key].kind, key)
-        for start, end, key in split_units(source, protected)
-    ]
     spans = sorted(twins)
     target_words: list[Word] = []
     for start, end, index in split_units(target, spans):
@@ -54,9 +50,19 @@ def parse(source: str, target: str, settings: TextSettings) -> Example | None:
             return None
         else:
             target_words.append(_target_word(target[start:end], spaced))
-    example = Example([w for w in source_words if w], [w for w in target_words if w], [], [])
+    example = Example(
+        source_words(source, protected, settings), [w for w in target_words if w], [], []
+    )
     example.links = hole_links(example)
     return example if example.source and example.target else None
+
+
+def source_words(source: str, protected: Sequence[Protected], settings: TextSettings) -> list[Word]:
+    words: list[Word] = [
+        _source_word(source[start:end], settings) if key is None else Hole(protected[key].kind, key)
+        for start, end, key in split_units(source, protected)
+    ]
+    return [word for word in words if word]
 
 
 def hole_links(example: Example) -> list[Link]:

@@ -19,16 +19,12 @@ class Learner:
         self.network = network.to(device).train()
         self._training = training
         self._device = device
-        parameters = list(network.parameters())
+        matrices = [p for p in network.parameters() if p.dim() > 1]
+        vectors = [p for p in network.parameters() if p.dim() == 1]
         self.optimiser = torch.optim.AdamW(
-            [
-                {"params": [p for p in parameters if p.dim() > 1]},
-                {"params": [p for p in parameters if p.dim() == 1], "weight_decay": 0.0},
-            ],
-            betas=(0.9, 0.98),
-            weight_decay=training.weight_decay,
-            fused=True,
+            matrices, betas=(0.9, 0.98), weight_decay=training.weight_decay, fused=True
         )
+        self.optimiser.add_param_group({"params": vectors, "weight_decay": 0.0})
         self._totals = torch.zeros(2, device=device)
         self._backpropagate: Callable[[Tensor], Tensor]
         self._backpropagate = partial(backpropagate, network, training=training)

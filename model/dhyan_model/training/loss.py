@@ -43,6 +43,6 @@ def disagreement(log_probs: Tensor, target: Tensor) -> Tensor:
 
     This is R-Drop (Liang et al., 2021), with views that differ in spelling as well as dropout.
     """
-    one, other = log_probs.unflatten(0, (-1, 2)).unbind(dim=1)
+    one, other = log_probs.view(-1, 2, *log_probs.shape[1:]).unbind(dim=1)
     shared = (target[0::2] == target[1::2]) & (target[0::2] != PAD)
     return (((one.exp() - other.exp()) * (one - other)).sum(dim=2) * shared).sum() / 2

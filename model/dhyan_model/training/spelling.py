@@ -8,20 +8,22 @@ from dhyan_model.errors import ModelError
 from dhyan_model.text import TextSettings
 from dhyan_model.text.normalise import source_form
 from dhyan_model.training.recipe import Noise
-from dhyan_model.training.tsv import read_rows
+from dhyan_model.training.tsv import is_header, read_rows
 
 _CHOICES = 12  # spellings drawn once for each word, so that choosing one is a look-up
 _FROM_RULES = 0.25  # even where people gave spellings
 
 
 class Speller:
-    def __init__(self, noise: Noise, settings: TextSettings, encoding: str) -> None:
+    def __init__(self, noise: Noise, settings: TextSettings) -> None:
         self._rules = [(re.compile(old), new, chance) for old, new, chance in noise.spelling_rules]
         self._choices: dict[str, list[str]] = {}
         self.known: defaultdict[str, dict[str, float]] = defaultdict(dict)
         for path in noise.spelling_files:
             counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-            for line, (word, spelling, count) in read_rows(path, encoding, columns=3):
+            for line, (word, spelling, count) in read_rows(path, "utf-8", columns=3):
+                if not counts and is_header([word, spelling, count]):
+                    continue
                 if not count.isdecimal() or not int(count):
                     raise ModelError(f"{path}:{line}: the count {count!r} is not a positive number")
                 if spelling.isalpha():

@@ -28,7 +28,7 @@ class Stream:
         self.epoch_size = sum(size for _, size in self._shares)
         # Consistency compares two readings of each pair.
         self.views = 2 if recipe.training.consistency else 1
-        speller = Speller(recipe.noise, settings, "utf-8")
+        speller = Speller(recipe.noise, settings)
         self._noiser = Noiser(recipe.noise, speller, self._epoch(Random(0)))
 
     def read(self, random: Random) -> Iterator[list[Example]]:

@@ -55,10 +55,11 @@ def test_a_pair_whose_numbers_differ_is_left_out(pair):
 
 def test_held_out_sentences_are_left_out_whatever_their_script_and_case(tmp_path):
     rows = [("Ghar chalo", "Let's go."), ("चलो", "go home"), ("रुको", "Wait!"), ("आओ", "Come.")]
+    rows.append(("५ आम", "5 mangoes"))
     recipe = recipe_of(
         tmp_path,
         TrainFile(write(tmp_path / "train.tsv", *rows)),
-        exclude=(PairFile(write(tmp_path / "test.tsv", ("ठहरो", "Wait."))),),
+        exclude=(PairFile(write(tmp_path / "test.tsv", ("ठहरो", "Wait."), ("५ आम", "Five"))),),
     )
     (corpus,) = load_corpora(recipe, HINDI, tmp_path)
     assert [said(example.target) for example in corpus] == ["Come ."]

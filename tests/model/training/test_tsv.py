@@ -17,6 +17,8 @@ CLEAN = "".join(f"{source}\t{target}\n" for source, target in PAIRS)
         (CLEAN.replace("\n", "\t\t\n\t\n"), "utf-8"),
         ("\n\n" + CLEAN.rstrip(), "utf-8"),
         ("\ufeffHindi\tEnglish\n" + CLEAN, "utf-8"),
+        ("Hindi (Devanagari)\tEnglish\n" + CLEAN, "utf-8"),
+        ('"घर चलो।"\t"Let\'s go home."\n"उसने ""हाँ"" कहा"\t"He said ""yes"""\n', "utf-8"),
         ("source_text\ttarget_text\n" + CLEAN, "utf-16"),
         ('घर चलो।\tLet\'s go home.\n"उसने ""हाँ"" कहा"\t"He said ""yes"""\n', "utf-8"),
     ],
@@ -35,6 +37,7 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(tmp_path, text, encod
         (b"a\tb\ncaf\xe9\tb\n", r"pairs.tsv:2: not utf-8"),
         (CLEAN.encode("utf-16"), r"pairs.tsv:1: .*--encoding"),
         ("a\tb\n".encode("utf-16-le"), r"pairs.tsv:1: .*--encoding"),
+        (b"target\tsource\na\tb\n", "set reverse = true"),
         (b"source\ttarget\n", "has no pairs"),
     ],
 )
