@@ -89,7 +89,7 @@ def _tracing(endpoint: str) -> "Tracing":
     try:
         from dhyan_server.api.tracing import Tracing
     except ModuleNotFoundError as error:
-        raise SettingError("--otlp-endpoint needs `pip install 'dhyan[otel]'`") from error
+        raise SettingError("--otlp-endpoint needs the `otel` extra") from error
     return Tracing(endpoint)
 
 

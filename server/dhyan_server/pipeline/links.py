@@ -3,9 +3,9 @@
 from dhyan_server.pipeline.results import Matrix
 
 # The least weight at which a target word is linked to its brightest source word,
-TARGET_THRESHOLD = 0.3
+TARGET_THRESHOLD = 0.45
 # and a source word to its brightest target word.
-SOURCE_THRESHOLD = 0.3
+SOURCE_THRESHOLD = 0.2
 
 
 def find_links(attention: Matrix) -> list[tuple[int, int, float]]:
