@@ -81,10 +81,9 @@ def test_a_bad_recipe_fails_with_one_line(tmp_path, old, new, message):
     "device",
     ["cpu", pytest.param("cuda", marks=pytest.mark.skipif("not torch.cuda.is_available()"))],
 )
-def test_dot_scoring_learns_with_consistency(tmp_path, device):
+def test_dot_scoring_learns(tmp_path, device):
     recipe = toy.write_recipe(tmp_path, epochs=2, pairs=1500)
-    text = recipe.read_text().replace("attention = 24", 'scoring = "dot"')
-    recipe.write_text(text.replace("dropout", "consistency = 0.3\ndropout"))
+    recipe.write_text(recipe.read_text().replace("attention = 24", 'scoring = "dot"'))
     run("train", recipe, "--output", tmp_path / "run", "--device", device)
     assert progress(tmp_path / "run")["best_bleu"] > 40
 

@@ -11,7 +11,7 @@ STATE_BOUND = 4.0
 
 
 class BidirectionalGRU(nn.Module):
-    """Two one-way GRUs. Unlike packed sequences, this keeps shapes fixed for CUDA graphs."""
+    """Two one-way GRUs. The leftward one reads mirrored sentences, and so never their padding."""
 
     def __init__(self, input_size: int, size: int) -> None:
         super().__init__()

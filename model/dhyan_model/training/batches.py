@@ -17,16 +17,17 @@ from dhyan_model.training.example import Example, Hole
 from dhyan_model.training.recipe import Recipe
 from dhyan_model.training.stream import Stream
 
-# Batches have one of these lengths, so that a GPU can replay a recorded graph for each.
+# A pair waits, with others, for a batch of the first of these lengths that holds it.
 LENGTHS = (5, 7, 9, 11, 13, 16, 19, 23, 28, 34, 42, 52, 66, 84, 110)
 GUIDES = 2  # source words that one target token may be guided to
 NO_GUIDE = -1
+_FILLS = (PAD, PAD, 0, *[NO_GUIDE] * GUIDES)  # the padding of each row of a batch
 _MERGE_DROPOUT = 0.3
 _OTHER_SLOTS = 0.15  # most sentences would only ever train the first placeholders
 
 
 class Batch(NamedTuple):
-    """All [B, length]. The views of a pair are neighbouring rows."""
+    """All [B, length]."""
 
     source: Tensor
     target: Tensor
@@ -53,27 +54,25 @@ class Batches(IterableDataset[Tensor]):
         worker = get_worker_info()
         random = Random(f"{self._seed} {worker.id if worker else 0}")
         waiting: defaultdict[int, list[list[int]]] = defaultdict(list)
-        for views in self._stream.read(random):
-            first_slot = random.randrange(SLOTS) if random.random() < _OTHER_SLOTS else 0
-            encoded = [self._encode(view, first_slot, random) for view in views]
-            longest = max(len(ids) for rows in encoded for ids in rows)
+        for example in self._stream.read(random):
+            rows = self._encode(example, random)
+            longest = max(map(len, rows))
             length = LENGTHS[min(bisect_left(LENGTHS, longest), len(LENGTHS) - 1)]
             batch = waiting[length]
-            for rows in encoded:
-                fills = (PAD, PAD, 0, *[NO_GUIDE] * GUIDES)
-                batch += (
-                    ids[:length] + [fill] * (length - len(ids))
-                    for ids, fill in zip(rows, fills, strict=True)
-                )
-            if len(batch) * length >= self._tokens * (3 + GUIDES):
+            batch += (
+                ids[:length] + [fill] * (length - len(ids))
+                for ids, fill in zip(rows, _FILLS, strict=True)
+            )
+            if len(batch) * length >= self._tokens * len(_FILLS):
                 array = np.array(waiting.pop(length), dtype=np.int64)
-                yield torch.from_numpy(array).view(-1, 3 + GUIDES, length)
+                yield torch.from_numpy(array).view(-1, len(_FILLS), length)
 
-    def _encode(self, example: Example, first_slot: int, random: Random) -> list[list[int]]:
+    def _encode(self, example: Example, random: Random) -> list[list[int]]:
         """The rows of `Batch` for one example, unpadded."""
         holes = [word for word in example.source if isinstance(word, Hole)]
         placeholders: dict[int, int] = {}
         if holes:
+            first_slot = random.randrange(SLOTS) if random.random() < _OTHER_SLOTS else 0
             ids = placeholder_ids((hole.kind for hole in holes), first_slot)
             placeholders = dict(zip((hole.key for hole in holes), ids, strict=True))
 

@@ -1,15 +1,11 @@
 """A network with its optimiser."""
 
-from collections.abc import Callable
-from functools import partial
-
 import torch
 from torch import Tensor
 
 from dhyan_model.network import Translator
 from dhyan_model.training.loss import backpropagate
 from dhyan_model.training.recipe import Training
-from dhyan_model.training.replay import Replay
 
 _WARM_UP = 0.04  # of the run
 
@@ -26,28 +22,22 @@ class Learner:
         )
         self.optimiser.add_param_group({"params": vectors, "weight_decay": 0.0})
         self._totals = torch.zeros(2, device=device)
-        self._backpropagate: Callable[[Tensor], Tensor]
-        self._backpropagate = partial(backpropagate, network, training=training)
         if device.type == "cuda":
             torch.set_float32_matmul_precision("high")
-            self._backpropagate = Replay(self._backpropagate, self._clear_gradients)
 
     def learn(self, batch: Tensor, done: float) -> None:
         """One update. The rate rises, and then falls in a line to zero as `done` reaches 1."""
         for group in self.optimiser.param_groups:
             share = min((done + 1e-4) / _WARM_UP, (1 - done) / (1 - _WARM_UP))
             group["lr"] = self._training.learning_rate * share
-        self._totals += self._backpropagate(batch.to(self._device, non_blocking=True))
+        batch = batch.to(self._device, non_blocking=True)
+        self._totals += backpropagate(self.network, batch, self._training)
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
         self.optimiser.step()
-        self._clear_gradients()
+        self.optimiser.zero_grad()
 
     def take_loss(self) -> tuple[float, int]:
         """Cross-entropy for each target token, and their number, since the last call."""
         loss, tokens = self._totals.tolist()
         self._totals.zero_()
         return loss / max(tokens, 1), int(tokens)
-
-    def _clear_gradients(self) -> None:
-        # In place, since recorded graphs write to these very tensors.
-        self.optimiser.zero_grad(set_to_none=False)

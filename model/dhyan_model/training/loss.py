@@ -1,4 +1,4 @@
-"""What training minimises. Nothing here reads a value back, so a CUDA graph can record it."""
+"""What training minimises."""
 
 import torch
 from torch import Tensor
@@ -19,10 +19,7 @@ def backpropagate(network: Translator, packed: Tensor, training: Training) -> Te
     loss = surprise.lerp(-log_probs.mean(dim=2), training.label_smoothing)
     if training.guided_alignment:
         loss = loss + training.guided_alignment * misalignment(attention, batch)
-    total = (loss * real).sum()
-    if training.consistency:
-        total = total + training.consistency * disagreement(log_probs, batch.target)
-    (total / training.batch_tokens).backward()
+    ((loss * real).sum() / training.batch_tokens).backward()
     return torch.stack([(surprise.detach() * real).sum(), real.sum()])
 
 
@@ -36,13 +33,3 @@ def misalignment(attention: Tensor, batch: Batch) -> Tensor:
     guided = batch.guides != NO_GUIDE
     surprise = -(by_word.gather(2, batch.guides.clamp(min=0)) + 1e-6).log()
     return (surprise * guided).sum(dim=2) / guided.sum(dim=2).clamp(min=1)
-
-
-def disagreement(log_probs: Tensor, target: Tensor) -> Tensor:
-    """Symmetric KL divergence between the two views of each pair, wherever their targets agree.
-
-    This is R-Drop (Liang et al., 2021), with views that differ in spelling as well as dropout.
-    """
-    one, other = log_probs.view(-1, 2, *log_probs.shape[1:]).unbind(dim=1)
-    shared = (target[0::2] == target[1::2]) & (target[0::2] != PAD)
-    return (((one.exp() - other.exp()) * (one - other)).sum(dim=2) * shared).sum() / 2

@@ -24,36 +24,20 @@ class Noiser:
         stops = {mark: targets[mark] for mark in (STOP, "।")}
         self._stop = max(stops, key=stops.__getitem__)
 
-    def vary_content(self, example: Example, random: Random) -> Example:
-        """Changes what a pair says, on both sides."""
+    def vary(self, example: Example, random: Random) -> Example:
         example = self._copy(example, random)
         if random.random() < self._noise.joins:
             self._join(example, self._copy(random.choice(self._examples), random), random)
         if random.random() < self._noise.terms:
             self._hide_terms(example, random)
-        return example
-
-    def vary_form(self, example: Example, random: Random) -> Example:
-        """Changes how the source is written. The target follows only in its final stop."""
-        varied = Example(example.source[:], example.target[:], example.links, example.names)
         if random.random() < self._noise.spelling:
-            self._respell(varied, random)
+            self._respell(example, random)
         if random.random() < self._noise.punctuation:
-            _toggle_final_mark(varied)
-        self._mirror_final_mark(varied)
-        return varied
-
-    def add_extra(self, views: Sequence[Example], random: Random) -> None:
-        """Sometimes puts an emoji, link or handle before or after the sentence, in every view."""
-        if random.random() >= self._noise.extras:
-            return
-        hole = Hole(random.choice((Kind.EMOJI, Kind.EMOJI, Kind.TEXT)), key=-1)
-        before = random.random() < 0.3
-        for view in views:
-            i, j = (0, 0) if before else (len(view.source), len(view.target))
-            view.links = [(i, j), *_shifted(view.links, before, before)]
-            view.source.insert(i, hole)
-            view.target.insert(j, hole)
+            _toggle_final_mark(example)
+        self._mirror_final_mark(example)
+        if random.random() < self._noise.extras:
+            _add_extra(example, random)
+        return example
 
     def _copy(self, example: Example, random: Random) -> Example:
         """A copy, in which names may be others."""
@@ -122,6 +106,16 @@ class Noiser:
         elif _is_word(source) and target in (self._stop, "!") and len(example.target) > 1:
             example.target.pop()
             example.links = [link for link in example.links if link[1] < len(example.target)]
+
+
+def _add_extra(example: Example, random: Random) -> None:
+    """Puts an emoji, link or handle before or after the sentence."""
+    hole = Hole(random.choice((Kind.EMOJI, Kind.EMOJI, Kind.TEXT)), key=-1)
+    before = random.random() < 0.3
+    i, j = (0, 0) if before else (len(example.source), len(example.target))
+    example.links = [(i, j), *_shifted(example.links, before, before)]
+    example.source.insert(i, hole)
+    example.target.insert(j, hole)
 
 
 def _toggle_final_mark(example: Example) -> None:

@@ -69,7 +69,6 @@ class Training(_Table, frozen=True):
     dropout: Annotated[float, Meta(ge=0, lt=1)] = 0.2
     label_smoothing: Share = 0.1
     guided_alignment: Weight = 0.0
-    consistency: Weight = 0.0
     checkpoint_seconds: Positive = 120
     seed: int = 1
 

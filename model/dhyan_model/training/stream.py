@@ -26,24 +26,18 @@ class Stream:
             if file.weight and corpus
         ]
         self.epoch_size = sum(size for _, size in self._shares)
-        # Consistency compares two readings of each pair.
-        self.views = 2 if recipe.training.consistency else 1
         speller = Speller(recipe.noise, settings)
         self._noiser = Noiser(recipe.noise, speller, self._epoch(Random(0)))
 
-    def read(self, random: Random) -> Iterator[list[Example]]:
-        """Yields the views of one pair after another."""
+    def read(self, random: Random) -> Iterator[Example]:
         while True:
             for example in self._epoch(random):
-                varied = self._noiser.vary_content(example, random)
-                views = [self._noiser.vary_form(varied, random) for _ in range(self.views)]
-                self._noiser.add_extra(views, random)
-                yield views
+                yield self._noiser.vary(example, random)
 
     def learn_codec(self, shape: Shape) -> Codec:
         """Vocabularies come from the noisy stream, so that they know its spellings too."""
         sample = min(2 * self.epoch_size, _VOCABULARY_SAMPLE)
-        examples = [views[0] for views in islice(self.read(Random(0)), sample)]
+        examples = list(islice(self.read(Random(0)), sample))
         source = Counter(SPACE + w for e in examples for w in e.source if isinstance(w, str))
         target = Counter(w for e in examples for w in e.target if isinstance(w, str))
         try:

@@ -71,7 +71,7 @@ class Trainer:
         for batch in DataLoader(batches, None, num_workers=workers, pin_memory=on_gpu):
             self._learner.learn(batch, self._done())
             progress.steps += 1
-            progress.epochs += len(batch) / stream.views / stream.epoch_size
+            progress.epochs += len(batch) / stream.epoch_size
             progress.seconds = time.monotonic() - began
             on_step(self._done())
             if self._done() >= 1 or progress.seconds - saved >= training.checkpoint_seconds:

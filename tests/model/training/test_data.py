@@ -32,7 +32,7 @@ def recipe_of(folder, *files, **keys):
 
 def read(recipe, folder, count):
     stream = Stream(recipe, HINDI, load_corpora(recipe, HINDI, folder))
-    return [views[0] for views in islice(stream.read(Random(1)), count)]
+    return list(islice(stream.read(Random(1)), count))
 
 
 def said(words):
@@ -139,7 +139,7 @@ def test_batches_hold_the_ids_that_serving_would_use(linked):
 def test_under_heavy_noise_batches_stay_whole(linked):
     recipe, corpora = linked
     noise = Noise(0.5, 0.5, terms=0.5, extras=0.5, joins=0.5, spelling=0.5, borrowing=0.2)
-    recipe = replace(recipe, noise=noise, training=Training(batch_tokens=300, consistency=1))
+    recipe = replace(recipe, noise=noise, training=Training(batch_tokens=300))
     stream = Stream(recipe, HINDI, corpora)
     codec = stream.learn_codec(Shape(200, 200))
 
@@ -149,7 +149,7 @@ def test_under_heavy_noise_batches_stay_whole(linked):
 
     for packed in islice(Batches(stream, codec, recipe, seed=1), 30):
         batch = Batch.unpack(packed)
-        assert 300 <= batch.target.numel() < 300 + 2 * batch.target.size(1)
+        assert 300 <= batch.target.numel() < 300 + batch.target.size(1)
         for source, target, words, guides in zip(*(part.tolist() for part in batch), strict=True):
             assert source.count(END) == target.count(END) == 1
             assert placeholders(codec.source, source) == placeholders(codec.target, target)
