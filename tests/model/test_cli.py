@@ -82,7 +82,7 @@ def test_a_bad_recipe_fails_with_one_line(tmp_path, old, new, message):
     ["cpu", pytest.param("cuda", marks=pytest.mark.skipif("not torch.cuda.is_available()"))],
 )
 def test_dot_scoring_learns(tmp_path, device):
-    recipe = toy.write_recipe(tmp_path, epochs=2, pairs=1500)
+    recipe = toy.write_recipe(tmp_path, epochs=4, pairs=2000)
     recipe.write_text(recipe.read_text().replace("attention = 24", 'scoring = "dot"'))
     run("train", recipe, "--output", tmp_path / "run", "--device", device)
     assert progress(tmp_path / "run")["best_bleu"] > 40
