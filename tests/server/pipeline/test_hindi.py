@@ -89,7 +89,9 @@ def test_a_doubled_word_is_no_loop(hindi):
 def test_what_the_model_cannot_read_is_carried_between_whole_sentences(hindi, extra):
     text = hindi.translate(f"मैं घर पर हूँ। {extra} तुम कहाँ हो?").text
     assert text.count(extra) == 1
-    assert {"home", "where", "you"} <= set(words(text))
+    before, after = (set(words(side)) for side in text.split(extra))
+    assert before & {"home", "house"}
+    assert {"where", "you"} <= after
 
 
 @pytest.mark.parametrize(
