@@ -3,7 +3,7 @@
 from dhyan_server.pipeline.results import Matrix
 
 # The least weight at which a target word is linked to its brightest source word,
-TARGET_THRESHOLD = 0.45
+TARGET_THRESHOLD = 0.5
 # and a source word to its brightest target word.
 SOURCE_THRESHOLD = 0.2
 
