@@ -12,6 +12,9 @@ import grpc
 from benchmarks.load import Caller
 from tests.servers import Server
 
+# Bulk calls at beam 4 would pass the default admission budget, and be shed.
+_FLAGS = ("--cache-size=0", "--max-admitted-tokens=200000")
+
 
 @contextmanager
 def pinned(cores: Sequence[int]) -> Iterator[None]:
@@ -39,7 +42,7 @@ class Served:
 def serving(bundle: Path, cores: Sequence[int], *flags: str) -> Iterator[Served]:
     start = time.perf_counter()
     with pinned(cores):
-        server = Server("--model", bundle, "--cache-size=0", f"--threads={len(cores)}", *flags)
+        server = Server("--model", bundle, *_FLAGS, f"--threads={len(cores)}", *flags)
     seconds = time.perf_counter() - start
     unlimited = [("grpc.max_receive_message_length", -1)]
     with server, grpc.insecure_channel(server.address, unlimited) as channel:
