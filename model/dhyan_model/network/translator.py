@@ -28,6 +28,11 @@ class Translator(nn.Module):
 
     def forward(self, source: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
         """Force-decodes `target`. Returns logits [B, T, V] and attention [B, T, S]."""
+        embedded, states, contexts, weights = self.force(source, target)
+        return self.decoder.logits(embedded, states, contexts), weights
+
+    def force(self, source: Tensor, target: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """Each step's input embedding, state, context and attention, all [B, T, …]."""
         memory, state = self.encode(source)
         embedded = self.decoder.embed(nn.functional.pad(target[:, :-1], (1, 0), value=START))
         steps = []
@@ -37,7 +42,7 @@ class Translator(nn.Module):
         states = torch.stack([step.state for step in steps], dim=1)
         contexts = torch.stack([step.context for step in steps], dim=1)
         weights = torch.stack([step.weights for step in steps], dim=1)
-        return self.decoder.logits(embedded, states, contexts), weights
+        return embedded, states, contexts, weights
 
     @torch.no_grad()
     def greedy(self, source: Tensor, max_tokens: int) -> Iterator[tuple[Step, Tensor]]:

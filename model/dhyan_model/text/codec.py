@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from dhyan_model.text.graphemes import has_plain_edges, widen_to_graphemes
-from dhyan_model.text.normalise import Form, source_form, target_form
+from dhyan_model.text.normalise import Form, model_form, target_form
 from dhyan_model.text.protect import LONGEST_WORD, Protected
 from dhyan_model.text.settings import TextSettings
 from dhyan_model.text.units import split_units
@@ -32,7 +32,7 @@ class Codec:
         self.settings = settings
         self.source = source
         self.target = target
-        self._source = _Side(source, partial(source_form, settings=settings), sees_spacing=False)
+        self._source = _Side(source, partial(model_form, settings=settings), sees_spacing=False)
         self._target = _Side(target, target_form, sees_spacing=True)
 
     def encode_source(self, text: str, protected: Sequence[Protected]) -> Encoded:

@@ -20,6 +20,9 @@ _NO_ACCENTS = dict.fromkeys([*range(0x300, 0x370), *range(0x951, 0x955)])
 _DRAWN_OUT = re.compile(r"(.)\1\1")
 _QUOTES = str.maketrans("‘’‚“”„", "'''\"\"\"")
 _MARKS = _QUOTES | str.maketrans("।॥|॰–—`", "....--'")
+_VOWEL_RUN = re.compile("[aeiou]+")
+_LONG_VOWEL = re.compile("(?<!^)aa|ee|oo")  # typists keep an opening "aa"
+_SHORT_VOWELS = {"aa": "a", "ee": "i", "oo": "u"}
 _FOLDS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
@@ -54,6 +57,20 @@ def source_form(word: str, settings: TextSettings) -> Form:
         kept = [i for i, char in enumerate(form.text) if form.text[max(0, i - 2) : i] != 2 * char]
         form = Form("".join(form.text[i] for i in kept), [form.ends[i] for i in kept])
     return form
+
+
+def model_form(word: str, settings: TextSettings) -> Form:
+    """The source form, with long vowels folded if the model reads them so.
+
+    A word of one syllable keeps its vowel, which is often all that tells it from another, as in
+    "kaam" and "kam". Such words are common enough for their spellings to be learned.
+    """
+    text, ends = form = source_form(word, settings)
+    if settings.fold_vowels is not True or len(_VOWEL_RUN.findall(text)) < 2:
+        return form
+    dropped = {vowel.start() for vowel in _LONG_VOWEL.finditer(text)}
+    folded = _LONG_VOWEL.sub(lambda vowel: _SHORT_VOWELS[vowel[0]], text)
+    return Form(folded, [end for i, end in enumerate(ends) if i not in dropped])
 
 
 def target_form(word: str) -> Form:

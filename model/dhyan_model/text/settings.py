@@ -1,7 +1,7 @@
 """How a model reads its source language."""
 
 import regex
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 
 class TextSettings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -9,6 +9,9 @@ class TextSettings(Struct, frozen=True, forbid_unknown_fields=True):
     scripts: tuple[str, ...] = ("Latin",)
     # Write Devanagari in Latin letters, so that one vocabulary serves both.
     romanise: bool = False
+    # Read "aa", "ee" and "oo" as "a", "i" and "u", since people type a long vowel either way.
+    # Unset is off, and is not encoded, so the hashes of models and runs that lack it stay the same.
+    fold_vowels: bool | UnsetType = UNSET
 
     def __post_init__(self) -> None:
         if not self.scripts:

@@ -14,7 +14,6 @@ from torch.utils.data import IterableDataset, get_worker_info
 
 from dhyan_model.text import END, PAD, SLOTS, SPACE, Codec, placeholder_ids
 from dhyan_model.training.example import Example, Hole
-from dhyan_model.training.recipe import Recipe
 from dhyan_model.training.stream import Stream
 
 # A pair waits, with others, for a batch of the first of these lengths that holds it.
@@ -41,11 +40,13 @@ class Batch(NamedTuple):
 
 
 class Batches(IterableDataset[Tensor]):
-    def __init__(self, stream: Stream, codec: Codec, recipe: Recipe, seed: int) -> None:
+    def __init__(
+        self, stream: Stream, codec: Codec, tokens: int, subwords: float, seed: int
+    ) -> None:
         self._stream = stream
         self._codec = codec
-        self._tokens = recipe.training.batch_tokens
-        self._subwords = recipe.noise.subwords
+        self._tokens = tokens
+        self._subwords = subwords
         self._seed = seed
         self._cut_source = cache(lambda word: codec.source.cut(SPACE + word)[0])
         self._cut_target = cache(lambda word: codec.target.cut(word)[0])

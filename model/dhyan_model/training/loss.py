@@ -9,18 +9,21 @@ from dhyan_model.training.batches import NO_GUIDE, Batch
 from dhyan_model.training.recipe import Training
 
 
-def backpropagate(network: Translator, packed: Tensor, training: Training) -> Tensor:
-    """Adds one batch's gradients. Returns its summed cross-entropy and its target token count."""
+def gradients(
+    network: Translator, packed: Tensor, training: Training
+) -> tuple[Tensor, tuple[Tensor, ...]]:
+    """One batch's summed cross-entropy and target token count, and each parameter's gradient."""
     batch = Batch.unpack(packed)
-    logits, attention = network(batch.source, batch.target)
-    log_probs = logits.log_softmax(dim=2)
     real = batch.target != PAD
-    surprise = -log_probs.gather(2, batch.target.unsqueeze(2)).squeeze(2)
-    loss = surprise.lerp(-log_probs.mean(dim=2), training.label_smoothing)
+    *readings, attention = network.force(batch.source, batch.target)
+    logits = network.decoder.logits(*(reading[real] for reading in readings))
+    log_probs = logits.log_softmax(dim=1)
+    surprise = torch.nn.functional.nll_loss(log_probs, batch.target[real], reduction="sum")
+    loss = surprise.lerp(-log_probs.sum() / log_probs.size(1), training.label_smoothing)
     if training.guided_alignment:
-        loss = loss + training.guided_alignment * misalignment(attention, batch)
-    ((loss * real).sum() / training.batch_tokens).backward()
-    return torch.stack([(surprise.detach() * real).sum(), real.sum()])
+        loss = loss + training.guided_alignment * misalignment(attention, batch)[real].sum()
+    parts = torch.autograd.grad(loss / training.batch_tokens, list(network.parameters()))
+    return torch.stack([surprise.detach(), real.sum()]), parts
 
 
 def misalignment(attention: Tensor, batch: Batch) -> Tensor:

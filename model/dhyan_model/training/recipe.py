@@ -3,7 +3,7 @@
 import os
 import re
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 import msgspec
 from msgspec import Meta, Struct
@@ -64,6 +64,7 @@ class Training(_Table, frozen=True):
     epochs: Positive = 20
     minutes: Positive | None = None
     batch_tokens: Annotated[int, Meta(ge=64)] = 3000
+    optimiser: Literal["adamw", "muon"] = "adamw"
     learning_rate: Positive = 2e-3
     weight_decay: Weight = 0.05
     dropout: Annotated[float, Meta(ge=0, lt=1)] = 0.2

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 from random import Random
 
 from dhyan_model.bundle import Shape
 from dhyan_model.errors import ModelError
 from dhyan_model.text import SPACE, Codec, TextSettings, Vocabulary
+from dhyan_model.text.normalise import model_form
 from dhyan_model.training.corpus import Corpus
 from dhyan_model.training.example import Example
 from dhyan_model.training.noise import Noiser
@@ -20,6 +22,7 @@ _VOCABULARY_SAMPLE = 200_000
 class Stream:
     def __init__(self, recipe: Recipe, settings: TextSettings, corpora: Sequence[Corpus]) -> None:
         self._settings = settings
+        self._fold = lru_cache(200_000)(lambda word: model_form(word, settings).text)
         self._shares = [
             (corpus, max(1, round(file.weight * len(corpus))))
             for file, corpus in zip(recipe.train, corpora, strict=True)
@@ -32,7 +35,9 @@ class Stream:
     def read(self, random: Random) -> Iterator[Example]:
         while True:
             for example in self._epoch(random):
-                yield self._noiser.vary(example, random)
+                varied = self._noiser.vary(example, random)
+                varied.source = [self._fold(w) if isinstance(w, str) else w for w in varied.source]
+                yield varied
 
     def learn_codec(self, shape: Shape) -> Codec:
         """Vocabularies come from the noisy stream, so that they know its spellings too."""

@@ -3,12 +3,13 @@
 import logging
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import fmean
 
 import torch
+from torch import Tensor
 from torch.utils.data import DataLoader
 
 from dhyan_model.checkpoint import Checkpoint
@@ -50,8 +51,7 @@ class Trainer:
         self._progress = Progress()
         if (folder / STATE).exists():
             state = torch.load(folder / STATE, map_location=device, weights_only=True)
-            model.network.load_state_dict(state["network"])
-            self._learner.optimiser.load_state_dict(state["optimiser"])
+            self._learner.restore(state)
             self._progress = Progress(**state["progress"])
             _log.info(f"resuming at step {self._progress.steps:,}")
 
@@ -64,14 +64,11 @@ class Trainer:
             _log.info(f"before training  {scores}")
         if self._done() >= 1:
             return progress
-        batches = Batches(stream, self._model.codec, self._recipe, training.seed + progress.steps)
-        on_gpu = self._device.type == "cuda"
-        workers = len(os.sched_getaffinity(0)) - 1 if on_gpu else 0
         saved, began = progress.seconds, time.monotonic() - progress.seconds
-        for batch in DataLoader(batches, None, num_workers=workers, pin_memory=on_gpu):
-            self._learner.learn(batch, self._done())
+        for batches in self._updates(stream):
+            self._learner.learn(batches, self._done())
             progress.steps += 1
-            progress.epochs += len(batch) / stream.epoch_size
+            progress.epochs += sum(map(len, batches)) / stream.epoch_size
             progress.seconds = time.monotonic() - began
             on_step(self._done())
             if self._done() >= 1 or progress.seconds - saved >= training.checkpoint_seconds:
@@ -80,6 +77,17 @@ class Trainer:
             if self._done() >= 1:
                 break
         return progress
+
+    def _updates(self, stream: Stream) -> Iterator[list[Tensor]]:
+        """The batches of each update, one for each lane."""
+        training, lanes = self._recipe.training, self._learner.lanes
+        tokens, seed = training.batch_tokens // lanes, training.seed + self._progress.steps
+        batches = Batches(stream, self._model.codec, tokens, self._recipe.noise.subwords, seed)
+        on_gpu = self._device.type == "cuda"
+        workers = len(os.sched_getaffinity(0)) - 1 if on_gpu else 0
+        yield from DataLoader(
+            batches, lanes, num_workers=workers, collate_fn=list, pin_memory=on_gpu
+        )
 
     def _done(self) -> float:
         training, progress = self._recipe.training, self._progress
@@ -94,13 +102,8 @@ class Trainer:
         if best:
             progress.best_bleu = bleu
             self._model.save(self._folder / BEST)
-        state = {
-            "network": self._model.network.state_dict(),
-            "optimiser": self._learner.optimiser.state_dict(),
-            "progress": asdict(progress),
-        }
         partial = self._folder / f"{STATE}.partial"
-        torch.save(state, partial)
+        torch.save(self._learner.state() | {"progress": asdict(progress)}, partial)
         partial.replace(self._folder / STATE)
         _log.info(
             f"step {progress.steps:,}  epoch {progress.epochs:.1f}  {progress.seconds / 60:.1f} min"

@@ -14,10 +14,11 @@ from dhyan_model.text import (
     placeholder_ids,
     split_units,
 )
-from dhyan_model.text.normalise import source_form
+from dhyan_model.text.normalise import model_form, source_form
 from tests.texts import grapheme_edges, texts
 
 HINDI = TextSettings(scripts=("Latin", "Devanagari"), romanise=True)
+FOLDING = TextSettings(HINDI.scripts, romanise=True, fold_vowels=True)
 WORDS = [*string.ascii_letters, *".,?'", "kal", "subah", "chaay", "zaroor", "Drink", "tea"]
 VOCABULARY = Vocabulary.learn({space + word: 3 for word in WORDS for space in ("", SPACE)}, 250)
 CODEC = Codec(HINDI, VOCABULARY, VOCABULARY)
@@ -55,6 +56,24 @@ def test_devanagari_is_spelled_as_people_type_it(devanagari, latin):
 )
 def test_encoding_case_and_spacing_do_not_reach_the_model(spellings):
     assert len({tuple(encode(text).ids) for text in spellings}) == 1
+
+
+@pytest.mark.parametrize(
+    ("spellings", "form"),
+    [
+        (["किताबें", "kitaaben", "Kitaben", "kitaaaaben"], "kitaben"),
+        (["ज़रूरी", "zarooree", "zaruri"], "zaruri"),
+        (["आसान", "aasan"], "aasan"),
+        (["काम", "kaam"], "kaam"),
+    ],
+)
+def test_long_vowels_fold_in_words_of_several_syllables(spellings, form):
+    assert {model_form(word, FOLDING).text for word in spellings} == {form}
+
+
+def test_a_folded_vowel_ends_where_it_was_written():
+    assert model_form("zaroor", FOLDING).ends == [1, 2, 3, 5, 6]
+    assert model_form("zaroor", HINDI).text == "zaroor"
 
 
 def test_spellings_of_a_word_share_a_key():

@@ -12,7 +12,7 @@ from dhyan_model.text import END, PAD, Kind, TextSettings, find_protected
 from dhyan_model.training.batches import NO_GUIDE, Batch, Batches
 from dhyan_model.training.corpus import load_corpora
 from dhyan_model.training.example import Hole, bare, parse
-from dhyan_model.training.recipe import DevFile, Noise, PairFile, Recipe, TrainFile, Training
+from dhyan_model.training.recipe import DevFile, Noise, PairFile, Recipe, TrainFile
 from dhyan_model.training.stream import Stream
 from tests import toy
 
@@ -37,6 +37,14 @@ def read(recipe, folder, count):
 
 def said(words):
     return " ".join(map(bare, words))
+
+
+def test_training_folds_vowels_as_serving_does(tmp_path):
+    folding = replace(HINDI, fold_vowels=True)
+    file = TrainFile(write(tmp_path / "train.tsv", ("किताब zaroor पढ़ो", "Do read the book")))
+    recipe = recipe_of(tmp_path, file, noise=QUIET)
+    stream = Stream(recipe, folding, load_corpora(recipe, folding, tmp_path))
+    assert said(next(stream.read(Random(1))).source) == "kitab zarur padho"
 
 
 def test_numbers_become_twin_holes():
@@ -129,7 +137,7 @@ def test_batches_hold_the_ids_that_serving_would_use(linked):
         for source in toy.sentences(400, seed=1)
         if not find_protected(source, HINDI)
     }
-    batch = Batch.unpack(next(iter(Batches(stream, codec, recipe, seed=1))))
+    batch = Batch.unpack(next(iter(Batches(stream, codec, 400, 0, seed=1))))
     rows = [tuple(token for token in row if token != PAD) for row in batch.source.tolist()]
     plain = [row for row in rows if "<number" not in "".join(codec.source.pieces[t] for t in row)]
     assert len(plain) > 10
@@ -139,7 +147,7 @@ def test_batches_hold_the_ids_that_serving_would_use(linked):
 def test_under_heavy_noise_batches_stay_whole(linked):
     recipe, corpora = linked
     noise = Noise(0.5, 0.5, terms=0.5, extras=0.5, joins=0.5, spelling=0.5, borrowing=0.2)
-    recipe = replace(recipe, noise=noise, training=Training(batch_tokens=300))
+    recipe = replace(recipe, noise=noise)
     stream = Stream(recipe, HINDI, corpora)
     codec = stream.learn_codec(Shape(200, 200))
 
@@ -147,7 +155,7 @@ def test_under_heavy_noise_batches_stay_whole(linked):
         pieces = (vocabulary.pieces[token].lstrip("▁") for token in row if token > END)
         return sorted(piece for piece in pieces if piece.startswith("<"))
 
-    for packed in islice(Batches(stream, codec, recipe, seed=1), 30):
+    for packed in islice(Batches(stream, codec, 300, noise.subwords, seed=1), 30):
         batch = Batch.unpack(packed)
         assert 300 <= batch.target.numel() < 300 + batch.target.size(1)
         for source, target, words, guides in zip(*(part.tolist() for part in batch), strict=True):
