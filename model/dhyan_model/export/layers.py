@@ -87,7 +87,7 @@ def scanned_layers(
             outputs=4,
             body=body.proto,
             num_scan_inputs=len(sequences),
-            scan_input_directions=[0, 0, 0, 1, 1, 1, 1],
+            scan_input_directions=[0, 0, 1, 1, 1],
             scan_output_directions=[0, 1],
         )
         return rightward.apply("Concat", leftward, axis=2)
