@@ -84,7 +84,8 @@ class Trainer:
         tokens, seed = training.batch_tokens // lanes, training.seed + self._progress.steps
         batches = Batches(stream, self._model.codec, tokens, self._recipe.noise.subwords, seed)
         on_gpu = self._device.type == "cuda"
-        workers = len(os.sched_getaffinity(0)) - 1 if on_gpu else 0
+        # Lanes would all stand idle while the next batches are made, so a process makes them ahead.
+        workers = len(os.sched_getaffinity(0)) - 1 if on_gpu else int(lanes > 1)
         yield from DataLoader(
             batches, lanes, num_workers=workers, collate_fn=list, pin_memory=on_gpu
         )
