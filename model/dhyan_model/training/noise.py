@@ -137,7 +137,7 @@ def _name_pool(examples: Sequence[Example], speller: Speller) -> list[tuple[str,
     unused = [
         (word, max(spellings, key=spellings.__getitem__).title())
         for word, spellings in speller.known.items()
-        if word not in used and len(word) <= 10
+        if word not in used and len(word) <= 12
     ]
     return sorted(names) + unused
 
