@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+import threading
 import time
 
 import pytest
@@ -86,6 +87,16 @@ def test_dot_scoring_learns(tmp_path, device):
     recipe.write_text(recipe.read_text().replace("attention = 24", 'scoring = "dot"'))
     run("train", recipe, "--output", tmp_path / "run", "--device", device)
     assert progress(tmp_path / "run")["best_bleu"] > 40
+
+
+def test_muon_learns_in_two_lanes_and_leaves_no_thread(tmp_path):
+    recipe = toy.write_recipe(tmp_path, epochs=4, pairs=2000)
+    keys = 'optimiser = "muon"\nlanes = 2\ndropout'
+    recipe.write_text(recipe.read_text().replace("dropout", keys))
+    before = set(threading.enumerate())
+    run("train", recipe, "--output", tmp_path / "run")
+    assert progress(tmp_path / "run")["best_bleu"] > 40
+    assert not [each for each in set(threading.enumerate()) - before if "lane" in each.name]
 
 
 def test_export_takes_a_model_card(tiny_checkpoint, tmp_path):

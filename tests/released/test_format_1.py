@@ -31,7 +31,9 @@ def test_the_bundle_is_served_under_its_own_version(precision):
 def test_the_run_resumes_and_exports(tmp_path, caplog):
     caplog.set_level("INFO")
     run = shutil.copytree(FILES / "run", tmp_path / "run")
-    export(train(Recipe.read(toy.write_recipe(tmp_path, epochs=6.2)), run), tmp_path / "bundle")
+    recipe = toy.write_recipe(tmp_path, epochs=6.2)
+    recipe.write_text(recipe.read_text().replace("romanise", "fold_vowels = false\nromanise"))
+    export(train(Recipe.read(recipe), run), tmp_path / "bundle")
     assert "resuming at step" in caplog.text
     assert float(caplog.text.rpartition("dev BLEU dev ")[2].split()[0]) > 90
 

@@ -75,6 +75,7 @@ def scanned_layers(
             )
             for way, state in zip(_DIRECTIONS, states, strict=True)
         )
+        forwards = len(sequences) // 2  # the leftward GRU's inputs, and the mask, run backwards
         leftward *= at_this_time(mask)  # it meets the padding first, and must stay zero there
         copies = [rightward.apply("Identity"), leftward.apply("Identity")]
         for index, value in enumerate([rightward, leftward, *copies]):
@@ -87,7 +88,7 @@ def scanned_layers(
             outputs=4,
             body=body.proto,
             num_scan_inputs=len(sequences),
-            scan_input_directions=[0, 0, 1, 1, 1],
+            scan_input_directions=[int(index >= forwards) for index in range(len(sequences))],
             scan_output_directions=[0, 1],
         )
         return rightward.apply("Concat", leftward, axis=2)

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import regex
+from msgspec import UNSET
 
 from dhyan_model.text.graphemes import GRAPHEME
 from dhyan_model.text.protect import LONGEST_WORD
@@ -62,11 +63,11 @@ def source_form(word: str, settings: TextSettings) -> Form:
 def model_form(word: str, settings: TextSettings) -> Form:
     """The source form, with long vowels folded if the model reads them so.
 
-    A word of one syllable keeps its vowel, which is often all that tells it from another, as in
-    "kaam" and "kam". Such words are common enough for their spellings to be learned.
+    Folding merges some words, such as "baadal" and "badal", and leaves them to the context. It
+    would merge far more of one syllable, such as "kaam" and "kam", so those keep their vowel.
     """
     text, ends = form = source_form(word, settings)
-    if settings.fold_vowels is not True or len(_VOWEL_RUN.findall(text)) < 2:
+    if settings.fold_vowels is UNSET or len(_VOWEL_RUN.findall(text)) < 2:
         return form
     dropped = {vowel.start() for vowel in _LONG_VOWEL.finditer(text)}
     folded = _LONG_VOWEL.sub(lambda vowel: _SHORT_VOWELS[vowel[0]], text)

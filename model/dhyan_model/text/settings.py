@@ -1,7 +1,7 @@
 """How a model reads its source language."""
 
 import regex
-from msgspec import UNSET, Struct, UnsetType
+from msgspec import UNSET, Struct, UnsetType, structs
 
 
 class TextSettings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -14,6 +14,8 @@ class TextSettings(Struct, frozen=True, forbid_unknown_fields=True):
     fold_vowels: bool | UnsetType = UNSET
 
     def __post_init__(self) -> None:
+        if self.fold_vowels is False:
+            structs.force_setattr(self, "fold_vowels", UNSET)
         if not self.scripts:
             raise ValueError("scripts is empty")
         for name in self.scripts:

@@ -14,11 +14,10 @@ from dhyan_model.training.muon import muon_step
 from dhyan_model.training.recipe import Training
 
 _WARM_UP = 0.04  # of the run
-_LANE_TOKENS = 1000  # a smaller batch leaves the matrix products too thin
 
 
 class Learner:
-    """On a CPU an update is made from several batches, each in a thread, or lane, of its own.
+    """An update may be made from several batches, each in a thread, or lane, of its own.
 
     A recurrent network's operators are too small to share out well, and threads that do share one
     all wait whenever another program takes a core.
@@ -40,11 +39,9 @@ class Learner:
         vectors = [p for p in others if p.dim() == 1]
         self._adam.add_param_group({"params": vectors, "weight_decay": 0.0})
         self._totals = torch.zeros(2, device=device)
-        threads = torch.get_num_threads() if device.type == "cpu" else 1
-        self.lanes = max(1, min(threads, training.batch_tokens // _LANE_TOKENS))
-        self._pool = ThreadPoolExecutor(
-            self.lanes, initializer=torch.set_num_threads, initargs=(threads // self.lanes,)
-        )
+        self._threads = torch.get_num_threads()
+        share = max(1, self._threads // training.lanes)
+        self._pool = ThreadPoolExecutor(training.lanes, "lane", torch.set_num_threads, (share,))
         if device.type == "cuda":
             torch.set_float32_matmul_precision("high")
 
@@ -74,6 +71,10 @@ class Learner:
         self.network.load_state_dict(state["network"])
         self._adam.load_state_dict(state["optimiser"])
         self._momenta = dict(zip(self._momenta, momenta, strict=True))
+
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
+        torch.set_num_threads(self._threads)  # new threads would inherit a lane's share
 
     def _set_gradients(self, batches: Sequence[Tensor]) -> None:
         on_device = (batch.to(self._device, non_blocking=True) for batch in batches)

@@ -64,6 +64,7 @@ class Training(_Table, frozen=True):
     epochs: Positive = 20
     minutes: Positive | None = None
     batch_tokens: Annotated[int, Meta(ge=64)] = 3000
+    lanes: Annotated[int, Meta(ge=1, le=64)] = 1
     optimiser: Literal["adamw", "muon"] = "adamw"
     learning_rate: Positive = 2e-3
     weight_decay: Weight = 0.05

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 
 import msgspec
@@ -50,7 +51,8 @@ def train(
         DevSet(file.path.stem, pairs_of(file, recipe), codec, plain=file.plain)
         for file in recipe.dev
     ]
-    Trainer(recipe, model, dev_sets, folder, torch.device(device)).run(stream, on_step)
+    with closing(Trainer(recipe, model, dev_sets, folder, torch.device(device))) as trainer:
+        trainer.run(stream, on_step)
     return folder / BEST
 
 

@@ -1,9 +1,11 @@
 """The training loop: its budget, its reports, the best checkpoint, and resuming."""
 
 import logging
+import multiprocessing
 import os
+import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import fmean
@@ -78,16 +80,26 @@ class Trainer:
                 break
         return progress
 
-    def _updates(self, stream: Stream) -> Iterator[list[Tensor]]:
+    def close(self) -> None:
+        self._learner.close()
+
+    def _updates(self, stream: Stream) -> Iterable[Sequence[Tensor]]:
         """The batches of each update, one for each lane."""
-        training, lanes = self._recipe.training, self._learner.lanes
-        tokens, seed = training.batch_tokens // lanes, training.seed + self._progress.steps
+        training = self._recipe.training
+        tokens, seed = training.batch_tokens // training.lanes, training.seed + self._progress.steps
         batches = Batches(stream, self._model.codec, tokens, self._recipe.noise.subwords, seed)
         on_gpu = self._device.type == "cuda"
-        # Lanes would all stand idle while the next batches are made, so a process makes them ahead.
-        workers = len(os.sched_getaffinity(0)) - 1 if on_gpu else int(lanes > 1)
-        yield from DataLoader(
-            batches, lanes, num_workers=workers, collate_fn=list, pin_memory=on_gpu
+        # Forked workers make batches ahead, for which a GPU or several lanes would stand idle.
+        workers = 0
+        if sys.platform == "linux" and not multiprocessing.current_process().daemon:
+            workers = len(os.sched_getaffinity(0)) - 1 if on_gpu else int(training.lanes > 1)
+        return DataLoader(
+            batches,
+            training.lanes,
+            collate_fn=list,
+            num_workers=workers,
+            multiprocessing_context="fork" if workers else None,
+            pin_memory=on_gpu,
         )
 
     def _done(self) -> float:

@@ -10,7 +10,7 @@ from dhyan_model.training.muon import orthogonalise
 from dhyan_model.training.recipe import Training
 
 CPU = torch.device("cpu")
-MUON = Training(batch_tokens=2000, optimiser="muon")
+MUON = Training(batch_tokens=2000, lanes=2, optimiser="muon")
 
 
 @pytest.fixture
@@ -35,10 +35,8 @@ def test_a_zero_gradient_gives_no_step():
     assert not orthogonalise(torch.zeros(6, 3)).any()
 
 
-def test_lanes_make_the_update_that_one_batch_would(network, batch, monkeypatch):
-    monkeypatch.setattr(torch, "get_num_threads", lambda: 2)
+def test_lanes_make_the_update_that_one_batch_would(network, batch):
     whole, halves = (Learner(copy.deepcopy(network), MUON, CPU) for _ in range(2))
-    assert halves.lanes == 2
     whole.learn([batch], 0.5)
     halves.learn(batch.chunk(2), 0.5)
     assert halves.take_loss() == pytest.approx(whole.take_loss())
