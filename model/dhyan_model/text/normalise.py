@@ -21,9 +21,11 @@ _NO_ACCENTS = dict.fromkeys([*range(0x300, 0x370), *range(0x951, 0x955)])
 _DRAWN_OUT = re.compile(r"(.)\1\1")
 _QUOTES = str.maketrans("‘’‚“”„", "'''\"\"\"")
 _MARKS = _QUOTES | str.maketrans("।॥|॰–—`", "....--'")
-_VOWEL_RUN = re.compile("[aeiou]+")
+_VOWELS = re.compile("[aeiou]+")
 _LONG_VOWEL = re.compile("(?<!^)aa|ee|oo")  # typists keep an opening "aa"
 _SHORT_VOWELS = {"aa": "a", "ee": "i", "oo": "u"}
+# Common stems whose twin with a short vowel means something else: "maarna" kills, "marna" dies.
+_LONG_STEMS = re.compile("maar|kaat|nikaal|utaar|sudhaar|bigaad|peet|jeet|baadal|bhaari|kaala")
 _FOLDS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
@@ -63,11 +65,11 @@ def source_form(word: str, settings: TextSettings) -> Form:
 def model_form(word: str, settings: TextSettings) -> Form:
     """The source form, with long vowels folded if the model reads them so.
 
-    Folding merges some words, such as "baadal" and "badal", and leaves them to the context. It
+    Folding merges some words, such as "saamaan" and "samaan", and leaves them to the context. It
     would merge far more of one syllable, such as "kaam" and "kam", so those keep their vowel.
     """
     text, ends = form = source_form(word, settings)
-    if settings.fold_vowels is UNSET or len(_VOWEL_RUN.findall(text)) < 2:
+    if settings.fold_vowels is UNSET or _LONG_STEMS.match(text) or len(_VOWELS.findall(text)) < 2:
         return form
     dropped = {vowel.start() for vowel in _LONG_VOWEL.finditer(text)}
     folded = _LONG_VOWEL.sub(lambda vowel: _SHORT_VOWELS[vowel[0]], text)

@@ -12,7 +12,7 @@ from dhyan_server.engine.path import Path
 from dhyan_server.engine.repetition import SUSPICIOUS, surplus
 
 # A candidate this many nats behind the step's best is dropped, unless n-best still needs it.
-PRUNING_MARGIN = 4.0
+PRUNING_MARGIN = 2.0
 
 _NO_ATTENTION = np.empty((0, 0), np.float32)
 

@@ -65,6 +65,7 @@ def test_encoding_case_and_spacing_do_not_reach_the_model(spellings):
         (["ज़रूरी", "zarooree", "zaruri"], "zaruri"),
         (["आसान", "aasan"], "aasan"),
         (["काम", "kaam"], "kaam"),
+        (["मारना", "maarna"], "maarna"),
     ],
 )
 def test_long_vowels_fold_in_words_of_several_syllables(spellings, form):

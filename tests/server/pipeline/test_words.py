@@ -43,3 +43,8 @@ def test_links_tie_each_word_to_its_translation(toy):
 def test_links_come_from_both_directions_and_leave_out_the_faint():
     attention = np.array([[0.5, 0.45, 0.0], [0.02, 0.02, 0.05]], np.float32)
     assert [link[:2] for link in find_links(attention)] == [(0, 0), (1, 0)]
+
+
+def test_a_link_beside_a_sure_one_wins_over_a_brighter_stray():
+    attention = np.array([[0.9, 0, 0, 0], [0, 0.15, 0, 0], [0, 0, 0, 0], [0, 0.2, 0, 0]])
+    assert find_links(attention) == [(0, 0, 0.9), (1, 1, 0.15)]
