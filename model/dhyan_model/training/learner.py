@@ -1,7 +1,7 @@
 """A network with its optimisers."""
 
-from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from copy import deepcopy
 from typing import Any
 
 import torch
@@ -17,7 +17,7 @@ _WARM_UP = 0.04  # of the run
 
 
 class Learner:
-    """An update may be made from several batches, each in a thread, or lane, of its own.
+    """A batch may be split among threads, or lanes, each of which runs the whole network.
 
     A recurrent network's operators are too small to share out well, and threads that do share one
     all wait whenever another program takes a core.
@@ -25,6 +25,9 @@ class Learner:
 
     def __init__(self, network: Translator, training: Training, device: torch.device) -> None:
         self.network = network.to(device).train()
+        # Gradients may come from a coarser copy. Steps are too small for it, and stay in float32.
+        coarse = training.precision == "bfloat16"
+        self._working = deepcopy(network).bfloat16() if coarse else network
         self._training = training
         self._device = device
         hidden = _hidden_matrices(network) if training.optimiser == "muon" else []
@@ -45,10 +48,10 @@ class Learner:
         if device.type == "cuda":
             torch.set_float32_matmul_precision("high")
 
-    def learn(self, batches: Sequence[Tensor], done: float) -> None:
+    def learn(self, batch: Tensor, done: float) -> None:
         """One update. The rate rises, and then falls in a line to zero as `done` reaches 1."""
         share = min((done + 1e-4) / _WARM_UP, (1 - done) / (1 - _WARM_UP))
-        self._set_gradients(batches)
+        self._set_gradients(batch)
         self._step(self._training.learning_rate * share)
 
     def take_loss(self) -> tuple[float, int]:
@@ -76,14 +79,19 @@ class Learner:
         self._pool.shutdown(cancel_futures=True)
         torch.set_num_threads(self._threads)  # new threads would inherit a lane's share
 
-    def _set_gradients(self, batches: Sequence[Tensor]) -> None:
-        on_device = (batch.to(self._device, non_blocking=True) for batch in batches)
-        results = self._pool.map(lambda b: gradients(self.network, b, self._training), on_device)
+    def _set_gradients(self, batch: Tensor) -> None:
+        if self._working is not self.network:
+            self._working.load_state_dict(self.network.state_dict())
+        shares = batch.to(self._device, non_blocking=True).chunk(self._training.lanes)
+        results = self._pool.map(lambda b: gradients(self._working, b, self._training), shares)
         self.network.zero_grad()
         for totals, parts in results:
             self._totals += totals
             for weight, part in zip(self.network.parameters(), parts, strict=True):
-                weight.grad = part.contiguous() if weight.grad is None else weight.grad + part
+                if weight.grad is None:
+                    weight.grad = part.float().contiguous()
+                else:
+                    weight.grad = weight.grad + part
         nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
 
     def _step(self, rate: float) -> None:

@@ -18,10 +18,12 @@ def gradients(
     *readings, attention = network.force(batch.source, batch.target)
     logits = network.decoder.logits(*(reading[real] for reading in readings))
     log_probs = logits.log_softmax(dim=1)
-    surprise = torch.nn.functional.nll_loss(log_probs, batch.target[real], reduction="sum")
-    loss = surprise.lerp(-log_probs.sum() / log_probs.size(1), training.label_smoothing)
+    surprise = -log_probs.gather(1, batch.target[real].unsqueeze(1)).float().sum()
+    spread = -log_probs.sum(dim=1).float().sum() / log_probs.size(1)
+    loss = surprise.lerp(spread, training.label_smoothing)
     if training.guided_alignment:
-        loss = loss + training.guided_alignment * misalignment(attention, batch)[real].sum()
+        astray = misalignment(attention.float(), batch)[real].sum()
+        loss = loss + training.guided_alignment * astray
     parts = torch.autograd.grad(loss / training.batch_tokens, list(network.parameters()))
     return torch.stack([surprise.detach(), real.sum()]), parts
 

@@ -66,6 +66,7 @@ class Training(_Table, frozen=True):
     batch_tokens: Annotated[int, Meta(ge=64)] = 3000
     lanes: Annotated[int, Meta(ge=1, le=64)] = 1
     optimiser: Literal["adamw", "muon"] = "adamw"
+    precision: Literal["float32", "bfloat16"] = "float32"
     learning_rate: Positive = 2e-3
     weight_decay: Weight = 0.05
     dropout: Annotated[float, Meta(ge=0, lt=1)] = 0.2

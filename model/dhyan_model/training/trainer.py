@@ -67,10 +67,10 @@ class Trainer:
         if self._done() >= 1:
             return progress
         saved, began = progress.seconds, time.monotonic() - progress.seconds
-        for batches in self._updates(stream):
-            self._learner.learn(batches, self._done())
+        for batch in self._batches(stream):
+            self._learner.learn(batch, self._done())
             progress.steps += 1
-            progress.epochs += sum(map(len, batches)) / stream.epoch_size
+            progress.epochs += len(batch) / stream.epoch_size
             progress.seconds = time.monotonic() - began
             on_step(self._done())
             if self._done() >= 1 or progress.seconds - saved >= training.checkpoint_seconds:
@@ -83,10 +83,9 @@ class Trainer:
     def close(self) -> None:
         self._learner.close()
 
-    def _updates(self, stream: Stream) -> Iterable[Sequence[Tensor]]:
-        """The batches of each update, one for each lane."""
+    def _batches(self, stream: Stream) -> Iterable[Tensor]:
         training = self._recipe.training
-        tokens, seed = training.batch_tokens // training.lanes, training.seed + self._progress.steps
+        tokens, seed = training.batch_tokens, training.seed + self._progress.steps
         batches = Batches(stream, self._model.codec, tokens, self._recipe.noise.subwords, seed)
         on_gpu = self._device.type == "cuda"
         # Forked workers make batches ahead, for which a GPU or several lanes would stand idle.
@@ -95,8 +94,7 @@ class Trainer:
             workers = len(os.sched_getaffinity(0)) - 1 if on_gpu else int(training.lanes > 1)
         return DataLoader(
             batches,
-            training.lanes,
-            collate_fn=list,
+            batch_size=None,
             num_workers=workers,
             multiprocessing_context="fork" if workers else None,
             pin_memory=on_gpu,

@@ -2,6 +2,7 @@ import copy
 
 import pytest
 import torch
+from msgspec.structs import replace
 
 from dhyan_model.bundle import Shape
 from dhyan_model.network import Translator
@@ -35,22 +36,38 @@ def test_a_zero_gradient_gives_no_step():
     assert not orthogonalise(torch.zeros(6, 3)).any()
 
 
-def test_lanes_make_the_update_that_one_batch_would(network, batch):
-    whole, halves = (Learner(copy.deepcopy(network), MUON, CPU) for _ in range(2))
-    whole.learn([batch], 0.5)
-    halves.learn(batch.chunk(2), 0.5)
-    assert halves.take_loss() == pytest.approx(whole.take_loss())
-    for one, other in zip(whole.network.parameters(), halves.network.parameters(), strict=True):
-        torch.testing.assert_close(one.grad, other.grad)
+def gradient(learner):
+    return torch.cat([weight.grad.flatten() for weight in learner.network.parameters()])
+
+
+@pytest.mark.parametrize("pairs", [1, 5, 12])
+def test_lanes_make_the_update_that_one_lane_would(network, batch, pairs):
+    whole, split = (Learner(copy.deepcopy(network), replace(MUON, lanes=n), CPU) for n in (1, 3))
+    whole.learn(batch[:pairs], 0.5)
+    split.learn(batch[:pairs], 0.5)
+    assert split.take_loss() == pytest.approx(whole.take_loss())
+    torch.testing.assert_close(gradient(split), gradient(whole))
+
+
+def test_bfloat16_gives_nearly_the_gradient_of_the_latest_weights(network, batch):
+    coarse = Learner(copy.deepcopy(network), replace(MUON, precision="bfloat16"), CPU)
+    exact = Learner(network, MUON, CPU)
+    for _ in range(30):
+        coarse.learn(batch, 0.1)
+    exact.restore(copy.deepcopy(coarse.state()))
+    for learner in (coarse, exact):
+        learner.learn(batch, 0.1)
+    assert 0 < (gradient(coarse) - gradient(exact)).norm() < 0.05 * gradient(exact).norm()
+    assert {weight.dtype for weight in coarse.network.parameters()} == {torch.float32}
 
 
 def test_a_restored_learner_goes_on_as_the_first_does(network, batch):
     first, second = (Learner(copy.deepcopy(network), MUON, CPU) for _ in range(2))
-    first.learn([batch[:6]], 0.1)
+    first.learn(batch, 0.1)
     before, _ = first.take_loss()
     second.restore(copy.deepcopy(first.state()))
     for learner in (first, second):
         for _ in range(20):
-            learner.learn([batch[:6]], 0.1)
+            learner.learn(batch, 0.1)
     torch.testing.assert_close(first.network.state_dict(), second.network.state_dict())
     assert second.take_loss()[0] < before
