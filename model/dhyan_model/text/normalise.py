@@ -22,10 +22,13 @@ _DRAWN_OUT = re.compile(r"(.)\1\1")
 _QUOTES = str.maketrans("‘’‚“”„", "'''\"\"\"")
 _MARKS = _QUOTES | str.maketrans("।॥|॰–—`", "....--'")
 _VOWELS = re.compile("[aeiou]+")
-_LONG_VOWEL = re.compile("(?<!^)aa|ee|oo")  # typists keep an opening "aa"
+_LONG_VOWEL = re.compile("aa|ee|oo")
 _SHORT_VOWELS = {"aa": "a", "ee": "i", "oo": "u"}
-# Common stems whose twin with a short vowel means something else: "maarna" kills, "marna" dies.
-_LONG_STEMS = re.compile("maar|kaat|nikaal|utaar|sudhaar|bigaad|peet|jeet|baadal|bhaari|kaala")
+# An opening "aa", which typists keep, and common stems whose twin with a short vowel means something
+# else: "maarna" kills, "marna" dies. Models are trained on this list, so it cannot change.
+_LONG_STEMS = re.compile(
+    "aa|maar(?![cgjkms])|kaat|nikaal|utaar|sudhaar|bigaad|peet|jeet|baadal|(bhaar|kaal)(?=[aei]+$)"
+)
 _FOLDS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
@@ -69,10 +72,11 @@ def model_form(word: str, settings: TextSettings) -> Form:
     would merge far more of one syllable, such as "kaam" and "kam", so those keep their vowel.
     """
     text, ends = form = source_form(word, settings)
-    if settings.fold_vowels is UNSET or _LONG_STEMS.match(text) or len(_VOWELS.findall(text)) < 2:
+    if settings.fold_vowels is UNSET or len(_VOWELS.findall(text)) < 2:
         return form
-    dropped = {vowel.start() for vowel in _LONG_VOWEL.finditer(text)}
-    folded = _LONG_VOWEL.sub(lambda vowel: _SHORT_VOWELS[vowel[0]], text)
+    kept = stem.end() if (stem := _LONG_STEMS.match(text)) else 0
+    dropped = {vowel.start() for vowel in _LONG_VOWEL.finditer(text, kept)}
+    folded = text[:kept] + _LONG_VOWEL.sub(lambda vowel: _SHORT_VOWELS[vowel[0]], text[kept:])
     return Form(folded, [end for i, end in enumerate(ends) if i not in dropped])
 
 

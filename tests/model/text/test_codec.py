@@ -66,6 +66,9 @@ def test_encoding_case_and_spacing_do_not_reach_the_model(spellings):
         (["आसान", "aasan"], "aasan"),
         (["काम", "kaam"], "kaam"),
         (["मारना", "maarna"], "maarna"),
+        (["मारूँगा", "maarunga"], "maarunga"),
+        (["मार्केट", "market"], "market"),
+        (["काली", "kaalee"], "kaali"),
     ],
 )
 def test_long_vowels_fold_in_words_of_several_syllables(spellings, form):
