@@ -1,11 +1,11 @@
 """Which sentence is decoded next. Knows nothing of tensors."""
 
 import threading
+from collections import deque
 from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple
 
-from dhyan_server.engine.fair import FairQueue
 from dhyan_server.engine.job import Job
 from dhyan_server.engine.room import Load, Room
 from dhyan_server.engine.ticket import Ticket
@@ -27,10 +27,10 @@ class Task(NamedTuple):
 
 
 class Scheduler:
-    """Within a lane, no ticket waits longer than if all took turns, a sentence each."""
+    """Within a lane, tickets take turns, a sentence each."""
 
     def __init__(self) -> None:
-        self._lanes: dict[Lane, FairQueue[Task]] = {lane: FairQueue() for lane in Lane}
+        self._lanes: dict[Lane, deque[list[Task]]] = {lane: deque() for lane in Lane}
         self._change = threading.Condition(threading.Lock())
         self._closed = False
 
@@ -44,7 +44,9 @@ class Scheduler:
         longest_last = sorted(tasks, key=lambda task: len(task.job.source))
         tokens = sum(len(task.job.source) for task in longest_last)
         with self._change:
-            self._lanes[Lane.SHORT if tokens <= _SHORT_CALL_TOKENS else Lane.BULK].add(longest_last)
+            self._lanes[Lane.SHORT if tokens <= _SHORT_CALL_TOKENS else Lane.BULK].append(
+                longest_last
+            )
             self._change.notify()
 
     def waiting(self, lane: Lane) -> bool:
@@ -55,19 +57,22 @@ class Scheduler:
         taken: list[Task] = []
         joining = Load()
         with self._change:
-            queue = self._lanes[lane]
-            while queue:
-                job, ticket, _ = queue.peek()
+            turns = self._lanes[lane]
+            while turns:
+                job, ticket, _ = turns[0][-1]
                 if ticket.error:
-                    queue.drop_group()
+                    turns.popleft()
                     continue
                 load, joining = load.plus(job), joining.plus(job)
                 if load.sentences > 1 and room.filled_by(load) > 1:
                     break
                 if taken and joining.sentences * joining.longest > room.encoded:
                     break
-                taken.append(queue.pop())
-            if queue:
+                tasks = turns.popleft()
+                taken.append(tasks.pop())
+                if tasks:
+                    turns.append(tasks)
+            if turns:
                 self._change.notify()  # an idle thread can take the rest
         return taken
 

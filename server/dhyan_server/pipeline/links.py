@@ -5,7 +5,7 @@ import numpy as np
 from dhyan_server.pipeline.results import Matrix
 
 # The least support at which a target word is linked to its best source word,
-TARGET_THRESHOLD = 1.0
+TARGET_THRESHOLD = 0.8
 # and a source word to its best target word.
 SOURCE_THRESHOLD = 0.25
 

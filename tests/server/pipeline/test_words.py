@@ -41,8 +41,10 @@ def test_links_tie_each_word_to_its_translation(toy):
 
 
 def test_links_come_from_both_directions_and_leave_out_the_faint():
-    attention = np.array([[0.5, 0.45, 0.0], [0.02, 0.02, 0.05]], np.float32)
-    assert [link[:2] for link in find_links(attention)] == [(0, 0), (1, 0)]
+    two_to_one = np.array([[0.5, 0.45, 0.0], [0.02, 0.02, 0.05]], np.float32)
+    assert [link[:2] for link in find_links(two_to_one)] == [(0, 0), (1, 0)]
+    one_to_three = np.array([[0.95], [0.9], [0.97], [0.1]], np.float32)
+    assert [link[:2] for link in find_links(one_to_three)] == [(0, 0), (0, 1), (0, 2)]
 
 
 def test_a_link_beside_a_sure_one_wins_over_a_brighter_stray():
