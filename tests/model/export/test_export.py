@@ -80,7 +80,7 @@ def test_the_best_tokens_are_those_that_sorting_finds(select, vocabulary, k):
 def test_a_wrong_graph_is_refused_and_the_old_bundle_stays(tiny_checkpoint, tmp_path, monkeypatch):
     export(tiny_checkpoint, tmp_path / "bundle")
     version = Bundle.open(tmp_path / "bundle").version
-    monkeypatch.setattr(decoder, "next_state", lambda state, inputs, _: state + inputs[2] * 0.01)
+    monkeypatch.setattr(decoder, "next_state", lambda state, inputs, _: state + inputs[1] * 0.01)
     with pytest.raises(ModelError, match="differ from PyTorch"):
         export(tiny_checkpoint, tmp_path / "bundle")
     assert Bundle.open(tmp_path / "bundle").version == version
