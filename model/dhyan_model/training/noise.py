@@ -30,7 +30,9 @@ class Noiser:
             self._join(example, self._copy(random.choice(self._examples), random), random)
         if random.random() < self._noise.terms:
             self._hide_terms(example, random)
-        if random.random() < self._noise.spelling:
+        if self._noise.echoes and random.random() < self._noise.echoes:
+            _echo(example)
+        elif random.random() < self._noise.spelling:
             self._respell(example, random)
         if random.random() < self._noise.punctuation:
             _toggle_final_mark(example)
@@ -106,6 +108,13 @@ class Noiser:
         elif _is_word(source) and target in (self._stop, "!") and len(example.target) > 1:
             example.target.pop()
             example.links = [link for link in example.links if link[1] < len(example.target)]
+
+
+def _echo(example: Example) -> None:
+    """Makes the target its own source, which teaches the copying of names and borrowed words."""
+    example.source = [bare(word).lower() or word for word in example.target]
+    example.links = [(j, j) for j in range(len(example.target))]
+    example.names = []
 
 
 def _add_extra(example: Example, random: Random) -> None:

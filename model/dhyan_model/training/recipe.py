@@ -49,6 +49,7 @@ class Noise(_Table, frozen=True):
     joins: Share = 0.0
     spelling: Share = 0.0
     borrowing: Share = 0.0
+    echoes: Share = 0.0
     spelling_files: tuple[Path, ...] = ()
     spelling_rules: tuple[tuple[str, str, Share], ...] = ()
 

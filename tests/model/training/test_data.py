@@ -103,6 +103,14 @@ def test_names_are_swapped_on_both_sides_and_words_respelled(tmp_path):
     assert all(("kamal" in source) == ("Kamal" in target) for source, target in pairs)
 
 
+def test_an_echo_reads_its_own_target_word_for_word(tmp_path):
+    train = TrainFile(write(tmp_path / "train.tsv", ("कमल 5 बजे आया।", "Kamal came at 5.")))
+    [echo] = read(recipe_of(tmp_path, train, noise=replace(QUIET, echoes=1)), tmp_path, 1)
+    assert echo.source == ["kamal", "came", "at", Hole(Kind.NUMBER, 0), "."]
+    assert echo.target == ["▁Kamal", "▁came", "▁at", Hole(Kind.NUMBER, 0), "."]
+    assert echo.links == [(i, i) for i in range(5)]
+
+
 def test_links_find_translations_and_filter_loose_pairs(tmp_path):
     pytest.importorskip("eflomal", reason="the `align` extra, which needs a C compiler")
     recipe = Recipe.read(toy.write_recipe(tmp_path, pairs=400))
@@ -147,7 +155,7 @@ def test_batches_hold_the_ids_that_serving_would_use(linked):
 def test_under_heavy_noise_batches_stay_whole(linked):
     recipe, corpora = linked
     noise = Noise(0.5, 0.5, terms=0.5, extras=0.5, joins=0.5, spelling=0.5, borrowing=0.2)
-    recipe = replace(recipe, noise=noise)
+    recipe = replace(recipe, noise=replace(noise, echoes=0.2))
     stream = Stream(recipe, HINDI, corpora)
     codec = stream.learn_codec(Shape(200, 200))
 
