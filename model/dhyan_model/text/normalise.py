@@ -24,8 +24,8 @@ _MARKS = _QUOTES | str.maketrans("।॥|॰–—`", "....--'")
 _VOWELS = re.compile("[aeiou]+")
 _LONG_VOWEL = re.compile("aa|ee|oo")
 _SHORT_VOWELS = {"aa": "a", "ee": "i", "oo": "u"}
-# An opening "aa", which typists keep, and common stems whose twin with a short vowel means something
-# else: "maarna" kills, "marna" dies. Models are trained on this list, so it cannot change.
+# An opening "aa", which typists keep, and common stems whose twin with a short vowel means
+# something else: "maarna" kills, "marna" dies. Models are trained on this list, so it stays fixed.
 _LONG_STEMS = re.compile(
     "aa|maar(?![cgjkms])|kaat|nikaal|utaar|sudhaar|bigaad|peet|jeet|baadal|(bhaar|kaal)(?=[aei]+$)"
 )
