@@ -62,7 +62,7 @@ def test_names_and_numbers_link_to_themselves(hindi):
 
 
 def test_tags_stand_around_the_right_words(hindi):
-    html = hindi.html("मुझे <b>लाल</b> गाड़ी <i>चलाना</i> पसंद है।")
+    html = hindi.html("मुझे <b>लाल</b> सेब <i>खाना</i> पसंद है।")
     assert re.search(r" <b>(an? |the )?red</b> ", html)
     assert re.search(r" <i>[a-z ]+</i>[ .]", html)
     assert html.count("<") == 4
